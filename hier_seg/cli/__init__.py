@@ -1,0 +1,1 @@
+"""The `hier-seg` command."""

@@ -1,0 +1,1 @@
+"""One module per subcommand. Each defines `command` and imports heavy code only when run."""

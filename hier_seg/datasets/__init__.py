@@ -1,0 +1,1 @@
+"""Frames from disk: folders, image pairs, clouds and bags."""

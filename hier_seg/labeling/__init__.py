@@ -1,0 +1,1 @@
+"""A tree of segments to hierarchical labels, after Wu et al."""

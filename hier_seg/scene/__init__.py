@@ -1,0 +1,1 @@
+"""Labelled regions as things in space: poses, handles, grasps and memory."""

@@ -1,0 +1,1 @@
+"""Depth to a tree of segments, after Ückermann et al."""

@@ -1,0 +1,1 @@
+"""What the robot does with what it sees: find, search, fetch and place."""
