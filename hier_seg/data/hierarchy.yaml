@@ -75,6 +75,7 @@ bag: {type_of: prop}
 otherprop: {type_of: prop}
 plant: {type_of: otherprop}
 baseball: {type_of: otherprop}
+bottle: {type_of: otherprop}
 tableware: {type_of: otherprop, found_on: [counter, table]}
 drinkware: {type_of: tableware, interchangeable: true}
 mug: {type_of: drinkware, aliases: [coffee_mug]}

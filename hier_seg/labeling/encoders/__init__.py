@@ -1,0 +1,1 @@
+"""The pretrained transformer encoders, built from their safetensors files and run by OpenVINO."""
