@@ -1,0 +1,41 @@
+"""Colour and depth onto one pixel grid."""
+
+import cv2
+import numpy as np
+
+from hier_seg.arrays import Floats, Image
+from hier_seg.errors import InputError
+from hier_seg.frame import Frame, Intrinsics
+
+_ASPECT_TOLERANCE = 0.01
+"""848x480 and 1280x720 differ by 0.6% and share a field of view; 4:3 and 5:4 differ by 7% and do not."""
+
+
+def same_aspect(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
+    """Whether images of these array shapes can show one field of view."""
+    return abs(first[1] * second[0] / (first[0] * second[1]) - 1) <= _ASPECT_TOLERANCE
+
+
+def aligned_frame(color: Image, depth: Floats | None, camera: Intrinsics) -> Frame:
+    """A frame at the colour image's size, from images of one field of view.
+
+    The calibration is for either image. Without depth, the frame can be labelled but not measured.
+    """
+    height, width = color.shape[:2]
+    if depth is None:
+        depth = np.zeros((height, width), np.float32)
+    sizes = f"colour is {width}x{height} and depth is {depth.shape[1]}x{depth.shape[0]}"
+    if (camera.height, camera.width) not in ((height, width), depth.shape):
+        raise InputError(
+            f"{sizes}, but the calibration is for {camera.width}x{camera.height}: "
+            "use the calibration of the camera mode that took these images"
+        )
+    if not same_aspect(color.shape, depth.shape):
+        raise InputError(
+            f"{sizes}, so they cannot share a field of view: turn on the driver's depth registration"
+        )
+    if depth.shape != (height, width):
+        depth = np.asarray(cv2.resize(depth, (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+    if (camera.height, camera.width) != (height, width):
+        camera = camera.resized(width, height)
+    return Frame(color, depth, camera)
