@@ -1,0 +1,152 @@
+"""Wu's feature vector z of a segment: DINOv2 tokens pooled over it, and its place and shape in the room.
+
+Everything is kept as sums over pixels, so a segment's features follow from adding up those of its leaves.
+"""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from scipy.sparse import csr_array
+
+from hier_seg.arrays import Floats, Ints
+from hier_seg.labeling.geometry import Geometry
+from hier_seg.labeling.leaves import Leaves
+
+# The columns of the pixel sums. Points are in room axes: right, forward and up from the camera.
+_PIXELS, _ROW, _MEASURED = 0, 1, 2
+_POINT, _SQUARES, _NORMAL = 3, 6, 9  # Three columns each.
+_RIGHT_FORWARD, _LEVEL, _DEPTH = 12, 13, 14
+_COLUMNS = 15
+# Heights at which furniture differs, in metres. Each gets a soft bin, as a network learns those faster.
+_HEIGHT_BINS = np.array([0, 0.2, 0.45, 0.75, 0.95, 1.3, 1.8, 2.5], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class LeafSums:
+    """Sums over each leaf's pixels."""
+
+    tokens: Floats
+    pixels: Floats
+    context: Floats
+    """Features that come from around the leaf, times its area."""
+    lowest: float
+
+    @property
+    def normals(self) -> Floats:
+        """The mean normal of each leaf, in room axes."""
+        return np.asarray(self.pixels[:, _NORMAL : _NORMAL + 3] / self.pixels[:, [_PIXELS]])
+
+
+def sum_leaves(leaves: Leaves, tokens: Floats, geometry: Geometry) -> LeafSums:
+    """Pool the backbone's grid of `tokens` and the geometry over each leaf."""
+    right = np.cross([0, 0, 1], geometry.up) + (1e-6, 0, 0)  # Defined even when looking straight down.
+    right /= np.linalg.norm(right)
+    axes = np.array([right, np.cross(geometry.up, right), geometry.up], np.float32)
+    pixels = _sum_pixels(leaves.image, len(leaves), geometry.points, geometry.normals, axes)
+    context = _context(leaves, pixels, geometry) * leaves.areas[:, None]
+    return LeafSums(_sum_tokens(leaves.image, len(leaves), tokens), pixels, context, geometry.lowest)
+
+
+def describe(sums: LeafSums, members: csr_array) -> Floats:
+    """One row of features for each row of `members`, which marks a segment's leaves."""
+    pixels = members @ sums.pixels
+    shares = csr_array(members / pixels[:, [_PIXELS]], dtype=np.float32)
+    return np.hstack([shares @ sums.tokens, shares @ sums.context, _shape(pixels, sums.lowest)])
+
+
+def _shape(pixels: Floats, lowest: float) -> Floats:
+    """Height, slant and extent. All but the image row are zero for a segment without depth."""
+    means = pixels / np.maximum(pixels[:, [_MEASURED]], 1)
+    centre, normal = means[:, _POINT : _POINT + 3], means[:, _NORMAL : _NORMAL + 3]
+    variance = np.maximum(means[:, _SQUARES : _SQUARES + 3] - centre**2, 0)
+    covariance = means[:, _RIGHT_FORWARD] - centre[:, 0] * centre[:, 1]
+    middle = variance[:, :2].mean(axis=1)
+    skew = np.hypot(variance[:, 0] - middle, covariance)
+    # An even spread over a length L has a variance of L^2 / 12.
+    extents = np.sqrt(12 * np.maximum([middle + skew, middle - skew, variance[:, 2]], 0))
+    height = centre[:, 2] - lowest
+    columns = [
+        np.ones(len(pixels)),
+        np.clip(centre[:, 2], -2, 2),
+        np.clip(height + extents[2] / 2, 0, 3.5),
+        np.clip(height - extents[2] / 2, 0, 3.5),
+        *(np.interp(height, _HEIGHT_BINS, hat) for hat in np.eye(len(_HEIGHT_BINS))),
+        *np.log(extents + 0.02),
+        np.log(means[:, _DEPTH] + 0.1),
+        normal[:, 2],
+        means[:, _LEVEL],
+        np.linalg.norm(normal, axis=1),
+    ]
+    measured = pixels[:, _MEASURED] > 0.1 * pixels[:, _PIXELS]
+    return np.vstack([np.array(columns) * measured, pixels[:, _ROW] / pixels[:, _PIXELS]], dtype=np.float32).T
+
+
+def _context(leaves: Leaves, pixels: Floats, geometry: Geometry) -> Floats:
+    """The shape of each leaf's whole smooth patch, and how far the leaf is from the back of the room."""
+    _, patch = np.unique(leaves.patches, return_inverse=True)
+    by_patch = np.zeros((patch.max() + 1, _COLUMNS))
+    np.add.at(by_patch, patch, pixels)
+    around = _shape(by_patch, geometry.lowest)[patch] * (leaves.patches >= 0)[:, None]
+    centre = pixels[:, _POINT : _POINT + 3] / np.maximum(pixels[:, [_MEASURED]], 1)
+    reach = np.hypot(centre[:, 0], centre[:, 1])
+    bearing = np.round(np.arctan2(centre[:, 0], centre[:, 1]) / 0.08).astype(int) + 40
+    farthest = np.zeros(81)
+    np.maximum.at(farthest, bearing, reach)
+    clearance = np.log(farthest[bearing] - reach + 0.05) * (reach > 0)
+    return np.column_stack([around, clearance]).astype(np.float32)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _sum_pixels(ids: Ints, count: int, points: Floats, normals: Floats, axes: Floats) -> Floats:
+    sums = np.zeros((count, _COLUMNS))
+    for v in range(ids.shape[0]):
+        for u in range(ids.shape[1]):
+            n = ids[v, u]
+            sums[n, _PIXELS] += 1
+            sums[n, _ROW] += v / ids.shape[0]
+            if points[v, u, 2] <= 0:
+                continue
+            point, normal = _turned(axes, points, v, u), _turned(axes, normals, v, u)
+            sums[n, _MEASURED] += 1
+            for axis in range(3):
+                sums[n, _POINT + axis] += point[axis]
+                sums[n, _SQUARES + axis] += point[axis] ** 2
+                sums[n, _NORMAL + axis] += normal[axis]
+            sums[n, _RIGHT_FORWARD] += point[0] * point[1]
+            sums[n, _LEVEL] += normal[2] ** 2
+            sums[n, _DEPTH] += points[v, u, 2]
+    return sums
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, inline="always")
+def _turned(axes: Floats, vectors: Floats, v: int, u: int) -> tuple[float, float, float]:
+    x, y, z = vectors[v, u, 0], vectors[v, u, 1], vectors[v, u, 2]
+    return (
+        axes[0, 0] * x + axes[0, 1] * y + axes[0, 2] * z,
+        axes[1, 0] * x + axes[1, 1] * y + axes[1, 2] * z,
+        axes[2, 0] * x + axes[2, 1] * y + axes[2, 2] * z,
+    )
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _sum_tokens(ids: Ints, count: int, tokens: Floats) -> Floats:
+    """Sum the token grid, stretched bilinearly over the image, over each id."""
+    rows, columns, channels = tokens.shape
+    weights = np.zeros((count, rows, columns), np.float32)
+    for v in range(ids.shape[0]):
+        y = min(max((v + 0.5) * rows / ids.shape[0] - 0.5, 0), rows - 1.001)
+        for u in range(ids.shape[1]):
+            x = min(max((u + 0.5) * columns / ids.shape[1] - 0.5, 0), columns - 1.001)
+            n, row, column = ids[v, u], int(y), int(x)
+            down, across = y - row, x - column
+            weights[n, row, column] += (1 - down) * (1 - across)
+            weights[n, row, column + 1] += (1 - down) * across
+            weights[n, row + 1, column] += down * (1 - across)
+            weights[n, row + 1, column + 1] += down * across
+    sums = np.zeros((count, channels), np.float32)
+    for n, row, column in np.ndindex(count, rows, columns):
+        if weight := weights[n, row, column]:
+            for c in range(channels):
+                sums[n, c] += weight * tokens[row, column, c]
+    return sums

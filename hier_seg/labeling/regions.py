@@ -1,0 +1,140 @@
+"""Building a `Labeling`: stages add and rename regions, and boxes and images follow from that."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numba
+import numpy as np
+
+from hier_seg.arrays import Bools, Ints
+from hier_seg.hierarchy import Hierarchy
+from hier_seg.labeling.result import Labeling, Region
+
+
+class Draft:
+    """A labelling under edit. Region ids stay as they are; a region left with no pixel is dropped."""
+
+    def __init__(self, hierarchy: Hierarchy, instances: Ints) -> None:
+        self.hierarchy = hierarchy
+        self.instances = instances.astype(np.uint16)
+        self.regions: dict[int, Region] = {}
+        self.timings_ms: dict[str, float] = {}
+
+    @classmethod
+    def of(cls, hierarchy: Hierarchy, labeling: Labeling) -> Draft:
+        """Start from a copy of a finished labelling."""
+        draft = cls(hierarchy, labeling.instances)
+        draft.regions = {region.id: region for region in labeling.regions}
+        draft.timings_ms = dict(labeling.timings_ms)
+        return draft
+
+    def add(
+        self,
+        mask: Bools,
+        label: str,
+        confidence: float,
+        *,
+        origin: tuple[int, int] = (0, 0),
+        whole_id: int = 0,
+        ancestors: Mapping[str, float] | None = None,
+        pending: bool = False,
+    ) -> int:
+        """Give the pixels of `mask`, whose top left corner is at `origin` (u, v), to a new region."""
+        region_id = max(self.regions, default=0) + 1
+        self.paint(region_id, mask, origin=origin)
+        self.name(region_id, label, confidence, whole_id=whole_id, ancestors=ancestors, pending=pending)
+        return region_id
+
+    def paint(self, region_id: int, mask: Bools, *, origin: tuple[int, int] = (0, 0)) -> None:
+        """Give more pixels to a region."""
+        left, top = origin
+        self.instances[top : top + mask.shape[0], left : left + mask.shape[1]][mask] = region_id
+
+    def name(
+        self,
+        region_id: int,
+        label: str,
+        confidence: float,
+        *,
+        whole_id: int = 0,
+        ancestors: Mapping[str, float] | None = None,
+        pending: bool = False,
+    ) -> None:
+        """Set or change a region's label.
+
+        An ancestor's confidence comes from `ancestors`, else from the whole or the region's earlier label,
+        and is never below that of the label itself.
+        """
+        known: dict[str, float] = {}
+        for source in (self.regions.get(region_id), self.regions.get(whole_id)):
+            if source:
+                known |= {**source.ancestors, source.label: source.confidence}
+        known |= ancestors or {}
+        chain = {name: float(max(known.get(name, 0), confidence)) for name in self.hierarchy.ancestors(label)}
+        self.regions[region_id] = Region(
+            region_id, whole_id, label, float(confidence), chain, (0, 0, 0, 0), (0, 0), pending
+        )
+
+    def finish(self) -> Labeling:
+        """Measure the regions and draw the label image."""
+        count = max(self.regions, default=0) + 1
+        boxes = _boxes(self.instances, count)
+        inner = _inner_pixels(self.instances, boxes)
+        ordered = sorted(self.regions.values(), key=self._nesting)
+        for part in reversed(ordered):
+            if whole := part.whole_id:
+                boxes[whole, :2] = np.minimum(boxes[whole, :2], boxes[part.id, :2])
+                boxes[whole, 2:] = np.maximum(boxes[whole, 2:], boxes[part.id, 2:])
+                if inner[part.id, 2] > inner[whole, 2]:
+                    inner[whole] = inner[part.id]
+        label_ids = np.zeros(count, np.uint16)
+        label_ids[list(self.regions)] = [self.hierarchy.ids[r.label] for r in self.regions.values()]
+        regions = tuple(
+            replace(region, box=tuple(boxes[region.id].tolist()), pixel=tuple(inner[region.id, :2].tolist()))
+            for region in ordered
+            if inner[region.id, 2]
+        )
+        return Labeling(label_ids.take(self.instances), self.instances, regions, self.timings_ms)
+
+    def _nesting(self, region: Region) -> int:
+        return 1 + self._nesting(self.regions[region.whole_id]) if region.whole_id else 0
+
+
+@numba.njit(cache=True, nogil=True)
+def _boxes(ids: Ints, count: int) -> Ints:
+    """Left, top, right and bottom of each id."""
+    height, width = ids.shape
+    boxes = np.zeros((count, 4), np.int32)
+    boxes[:, 0], boxes[:, 1] = width, height
+    for v in range(height):
+        start = 0
+        for u in range(1, width + 1):
+            if u == width or ids[v, u] != ids[v, start]:
+                n = ids[v, start]
+                boxes[n, 0], boxes[n, 1] = min(boxes[n, 0], start), min(boxes[n, 1], v)
+                boxes[n, 2], boxes[n, 3] = max(boxes[n, 2], u), v + 1
+                start = u
+    return boxes
+
+
+@numba.njit(cache=True, nogil=True)
+def _inner_pixels(ids: Ints, boxes: Ints) -> Ints:
+    """Centre u, v and side of the largest square inside each id; of equal ones, the most central."""
+    height, width = ids.shape
+    best = np.zeros((len(boxes), 4), np.int32)
+    sides = np.zeros(width, np.int32)
+    for v in range(height):
+        side = diagonal = 0
+        for u in range(width):
+            n, above = ids[v, u], sides[u]
+            inside = u > 0 and v > 0 and n == ids[v, u - 1] and n == ids[v - 1, u] and n == ids[v - 1, u - 1]
+            side = min(side, above, diagonal) + 1 if inside else 1
+            sides[u], diagonal = side, above
+            if side >= best[n, 2]:
+                cu, cv = u - side // 2, v - side // 2
+                offset = abs(2 * cu - boxes[n, 0] - boxes[n, 2]) + abs(2 * cv - boxes[n, 1] - boxes[n, 3])
+                if side > best[n, 2] or offset < best[n, 3]:
+                    best[n, 0], best[n, 1], best[n, 2], best[n, 3] = cu, cv, side, offset
+    return best
