@@ -1,0 +1,60 @@
+"""What several views together say that an object is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hier_seg.hierarchy import UNKNOWN, Hierarchy
+from hier_seg.scene.objects import SceneObject
+
+DECAY = 0.8  # Of older views' weight at each new one, so that an early mistake is outvoted.
+MIN_SHARE = 0.02  # A label with less of the total weight is dropped, which bounds the evidence.
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The views that gave one label: their weight, and their mean confidence in it and its ancestors."""
+
+    weight: float
+    confidences: Mapping[str, float]
+
+
+def add_view(votes: Mapping[str, Vote], seen: SceneObject) -> dict[str, Vote]:
+    """The votes after one more view, which counts by how large the object was in it."""
+    region = seen.region
+    if region.pending and votes:
+        return dict(votes)
+    weight = math.sqrt(seen.coverage) * region.confidence + 1e-9
+    confidences = {region.label: region.confidence, **region.ancestors}
+    if earlier := votes.get(region.label):
+        share = DECAY * earlier.weight / (DECAY * earlier.weight + weight)
+        confidences = {k: c + share * (earlier.confidences.get(k, c) - c) for k, c in confidences.items()}
+        weight += DECAY * earlier.weight
+    floor = MIN_SHARE * sum(vote.weight for vote in votes.values())
+    kept = {label: Vote(DECAY * v.weight, v.confidences) for label, v in votes.items() if v.weight > floor}
+    return kept | {region.label: Vote(weight, confidences)}
+
+
+def verdict(votes: Mapping[str, Vote], hierarchy: Hierarchy) -> tuple[str, dict[str, float]]:
+    """The best label, with a confidence for it and each ancestor.
+
+    A hedge is no evidence against what it covers: `soda` from afar agrees with `coke` from close by.
+    """
+    if len(votes) == 1:
+        ((label, vote),) = votes.items()
+        return label, dict(vote.confidences)
+    total = sum(vote.weight for vote in votes.values())
+    label = max(votes, key=lambda name: sum(v.weight for k, v in votes.items() if covers(hierarchy, k, name)))
+
+    def agreement(name: str) -> float:
+        agreeing = (v for k, v in votes.items() if name in v.confidences or covers(hierarchy, k, name))
+        return sum(vote.weight for vote in agreeing) / total
+
+    return label, {name: c * agreement(name) for name, c in votes[label].confidences.items()}
+
+
+def covers(hierarchy: Hierarchy, general: str, specific: str) -> bool:
+    """Whether a thing labelled `general` may turn out to be `specific`."""
+    return general == UNKNOWN or hierarchy.is_a(specific, general)

@@ -1,0 +1,265 @@
+"""Object memory in the fixed frame. One thread updates it; any thread may read its snapshot."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.frame import Frame
+from hier_seg.hierarchy import Hierarchy
+from hier_seg.scene.evidence import Vote, add_view, covers, verdict
+from hier_seg.scene.objects import Measurement, Observation, SceneObject, depth_tolerance
+from hier_seg.scene.shapes import transform, untransform
+
+CAPACITY = 10_000
+KEPT_POINTS = 32
+MIN_CONTAINED = 0.4  # Of the smaller box inside the larger, for two views that agree on the label.
+MIN_OVERLAP = 0.5  # Intersection over union, for two views that do not.
+GONE_SHARE = 0.6  # Of an object's points that the camera sees through, or sees bare.
+MAX_MISSES = 3  # Views as good as the last that show the place but not the object.
+MISS_RANGE = 1.25  # A view from this many times farther away may simply not resolve the object.
+
+_ROW = np.dtype(
+    [
+        ("object", object),
+        ("label", np.int32),
+        ("confidence", float),
+        ("stamp", float),
+        ("low", float, 3),
+        ("high", float, 3),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Remembered:
+    """An object or part, as all its views together show it."""
+
+    id: int
+    whole_id: int
+    """The remembered object that this one is a part of, or 0."""
+    label: str
+    confidences: Mapping[str, float]
+    """For the label, and then for each of its ancestors."""
+    measurement: Measurement | None
+    """From the newest view; in the fixed frame if there is one, else in the camera's."""
+    seen: SceneObject
+    """That view, without its measurement."""
+    stamp: float
+    distance: float = 0.0
+    """From the camera, in that view."""
+    grasp: Floats | None = None
+    """A gripper pose in the frame of `measurement`, if that view showed one."""
+    misses: int = 0
+    votes: Mapping[str, Vote] = field(default_factory=dict)
+
+    @property
+    def confidence(self) -> float:
+        return self.confidences[self.label]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Everything known after one frame. It never changes."""
+
+    hierarchy: Hierarchy
+    stamp: float
+    fixed: bool
+    """Whether measurements are in the fixed frame. If not, only the newest frame is known."""
+    in_view: tuple[Remembered, ...]
+    """The objects of the newest frame, in the order of its regions."""
+    _rows: np.ndarray
+    """Those that are out of view."""
+
+    def __len__(self) -> int:
+        return len(self.in_view) + len(self._rows)
+
+    def recall(self, kind: str, max_age: float = np.inf, limit: int = 16) -> list[Remembered]:
+        """The objects of a kind or its subtypes: all in view, then the `limit` surest of the rest."""
+        kinds = _kinds(self.hierarchy, kind)
+        found = [thing for thing in self.in_view if kinds[self.hierarchy.ids[thing.label]]]
+        rows = self._rows
+        indices = np.flatnonzero(kinds.take(rows["label"]) & (rows["stamp"] > self.stamp - max_age))
+        if len(indices) > limit:
+            indices = indices[np.argpartition(-rows["confidence"][indices], limit)[:limit]]
+        return found + list(rows["object"][indices])
+
+
+class Memory:
+    """Gives each object one id for as long as it is where it was seen."""
+
+    def __init__(self, hierarchy: Hierarchy, capacity: int = CAPACITY) -> None:
+        self.hierarchy = hierarchy
+        self.snapshot: Snapshot | None = None
+        self._capacity = capacity
+        self._ids = itertools.count(1)
+        self._rows = np.empty(0, _ROW)
+
+    def reset(self, hierarchy: Hierarchy | None = None) -> None:
+        """Forget everything, and go on with another hierarchy if one is given."""
+        self.hierarchy = hierarchy or self.hierarchy
+        self.snapshot = None
+        self._rows = np.empty(0, _ROW)
+
+    def update(self, observation: Observation) -> Snapshot:
+        """Add a frame. One without a pose stands alone, and one from before the last resets memory."""
+        frame = observation.frame
+        stamp = frame.stamp or 0.0
+        if frame.stamp is not None and self.snapshot and stamp < self.snapshot.stamp:
+            self.reset()
+        rows = self._rows if frame.pose is not None else self._rows[:0]
+        places = [_in_fixed_frame(seen.measurement, frame) for seen in observation.objects]
+        bounds = _bounds(observation.objects, places)
+        matches, absorbed = _associate(self.hierarchy, observation.objects, bounds, rows)
+        in_view = self._fuse(observation, places, [None if i < 0 else rows["object"][i] for i in matches])
+        unseen = _forget_the_gone(rows[~absorbed], frame)
+        if frame.pose is not None:
+            self._store(unseen, in_view, _widened(bounds, matches, rows))
+        self.snapshot = Snapshot(self.hierarchy, stamp, frame.pose is not None, in_view, unseen)
+        return self.snapshot
+
+    def _fuse(
+        self,
+        observation: Observation,
+        places: Sequence[Measurement | None],
+        earlier: Sequence[Remembered | None],
+    ) -> tuple[Remembered, ...]:
+        fused: dict[int, Remembered] = {}
+        for seen, place, before in zip(observation.objects, places, earlier, strict=True):
+            votes = add_view(before.votes if before else {}, seen)
+            label, confidences = verdict(votes, self.hierarchy)
+            whole = fused.get(seen.region.whole_id)
+            fused[seen.region.id] = Remembered(
+                id=before.id if before else next(self._ids),
+                whole_id=whole.id if whole else 0,
+                label=label,
+                confidences=confidences,
+                measurement=place,
+                seen=replace(seen, measurement=None),
+                stamp=observation.frame.stamp or 0.0,
+                distance=float(seen.measurement.position[2]) if seen.measurement else 0.0,
+                votes=votes,
+            )
+        return tuple(fused.values())
+
+    def _store(self, unseen: np.ndarray, in_view: Sequence[Remembered], bounds: Floats) -> None:
+        new = {
+            thing.id: (thing, self.hierarchy.ids[thing.label], thing.confidence, thing.stamp, low, high)
+            for thing, (low, high) in zip(in_view, bounds, strict=True)
+            if thing.measurement
+        }
+        # Rows are in the order in which they were last seen, so the oldest go first.
+        self._rows = np.concatenate([unseen, np.array(list(new.values()), _ROW)])[-self._capacity :]
+
+
+@functools.lru_cache(maxsize=256)
+def _kinds(hierarchy: Hierarchy, kind: str) -> Bools:
+    """By label id, whether a label is `kind` or a type of it."""
+    kinds = np.zeros(len(hierarchy), bool)
+    kinds[hierarchy.ids[kind]] = True
+    for subtype in hierarchy.subtypes(kind):
+        kinds |= _kinds(hierarchy, subtype)
+    return kinds
+
+
+def _in_fixed_frame(measurement: Measurement | None, frame: Frame) -> Measurement | None:
+    if measurement is None or frame.pose is None:
+        return measurement
+    points = measurement.points[np.arange(KEPT_POINTS) * len(measurement.points) // KEPT_POINTS]
+    box = measurement.box.moved(frame.pose)
+    return Measurement(frame.pose @ measurement.pose, box, transform(frame.pose, points))
+
+
+def _bounds(objects: Sequence[SceneObject], places: Sequence[Measurement | None]) -> Floats:
+    """Each object's lowest and highest corner (n, 2, 3), widened by the noise; NaN if not measured."""
+    bounds = np.full((len(objects), 2, 3), np.nan)
+    for index, (seen, place) in enumerate(zip(objects, places, strict=True)):
+        if seen.measurement and place:
+            margin = depth_tolerance(seen.measurement.position[2]) / 2
+            half = np.abs(place.box.pose[:3, :3]) @ place.size / 2 + margin
+            bounds[index] = place.box.center - half, place.box.center + half
+    return bounds
+
+
+def _associate(
+    hierarchy: Hierarchy, objects: Sequence[SceneObject], bounds: Floats, rows: np.ndarray
+) -> tuple[Ints, Bools]:
+    """Each object's row or -1, and the rows that the objects replace: pieces seen apart become one."""
+    matches, absorbed = np.full(len(objects), -1), np.zeros(len(rows), bool)
+    for _, index, row, same_label in sorted(_pairs(hierarchy, objects, bounds, rows), reverse=True):
+        if matches[index] < 0 and not absorbed[row]:
+            matches[index], absorbed[row] = row, True
+        elif same_label:
+            absorbed[row] = True
+    return matches, absorbed
+
+
+def _pairs(
+    hierarchy: Hierarchy, objects: Sequence[SceneObject], bounds: Floats, rows: np.ndarray
+) -> list[tuple[float, int, int, bool]]:
+    """Score, object, row and whether the labels are equal, for all that may be one thing."""
+    low, high = bounds[:, None, 0], bounds[:, None, 1]
+    indices, near = np.nonzero((low[..., 0] < rows["high"][:, 0]) & (high[..., 0] > rows["low"][:, 0]))
+    low, high, old_low, old_high = low[indices, 0], high[indices, 0], rows["low"][near], rows["high"][near]
+    shared = np.maximum(np.minimum(high, old_high) - np.maximum(low, old_low), 0).prod(axis=1)
+    new, old = (high - low).prod(axis=1), (old_high - old_low).prod(axis=1)
+    overlap = shared / (new + old - shared)
+    pairs = []
+    for pair in np.flatnonzero(shared > MIN_CONTAINED * np.minimum(new, old)):
+        region, before = objects[indices[pair]].region, rows["object"][near[pair]]
+        same = region.label == before.label
+        hedged = covers(hierarchy, region.label, before.label) or covers(
+            hierarchy, before.label, region.label
+        )
+        needed = MIN_OVERLAP / 4 if hedged else MIN_OVERLAP
+        if same or (overlap[pair] > needed and bool(region.whole_id) == bool(before.whole_id)):
+            pairs.append((overlap[pair] + same + hedged, indices[pair], near[pair], same))
+    return pairs
+
+
+def _widened(bounds: Floats, matches: Ints, rows: np.ndarray) -> Floats:
+    """Let bounds shrink only slowly, so that a glimpse of a corner does not lose the rest."""
+    matched = matches >= 0
+    old = rows[matches[matched]]
+    widened = bounds.copy()
+    widened[matched, 0] = np.minimum(bounds[matched, 0], 0.7 * old["low"] + 0.3 * bounds[matched, 0])
+    widened[matched, 1] = np.maximum(bounds[matched, 1], 0.7 * old["high"] + 0.3 * bounds[matched, 1])
+    return widened
+
+
+def _forget_the_gone(rows: np.ndarray, frame: Frame) -> np.ndarray:
+    """Drop what the camera sees through, or keeps missing. What is hidden or out of view stays."""
+    if frame.pose is None:
+        return rows
+    distance, measured = _depths(frame, frame.pose, (rows["low"] + rows["high"]) / 2)
+    shown = np.flatnonzero(np.isfinite(measured))
+    if not len(shown):
+        return rows
+    points = np.array([thing.measurement.points for thing in rows["object"][shown]])
+    expected, measured = _depths(frame, frame.pose, points)
+    behind = (measured - expected) / depth_tolerance(expected)
+    keep = np.ones(len(rows), bool)
+    keep[shown] = (behind > 1).mean(axis=1) < GONE_SHARE
+    for row in shown[(behind > -1).mean(axis=1) >= GONE_SHARE]:
+        thing = rows["object"][row]
+        if distance[row] <= MISS_RANGE * thing.distance:
+            rows["object"][row] = replace(thing, misses=thing.misses + 1)
+            keep[row] &= thing.misses + 1 < MAX_MISSES
+    return rows[keep]
+
+
+def _depths(frame: Frame, camera: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The depth of fixed points, and the depth measured towards them: NaN outside the image."""
+    local = untransform(camera, points)
+    depth = local[..., 2].copy()
+    local[..., 2] = np.maximum(depth, 1e-6)
+    u, v = np.moveaxis(np.rint(frame.intrinsics.project(local)), -1, 0)
+    inside = (depth > 0) & (u >= 0) & (u < frame.intrinsics.width) & (v >= 0) & (v < frame.intrinsics.height)
+    measured = np.full(depth.shape, np.nan)
+    measured[inside] = frame.depth[v[inside].astype(int), u[inside].astype(int)]
+    return depth, measured
