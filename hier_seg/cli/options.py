@@ -116,7 +116,7 @@ _READING = (
     click.option("--color-info-topic", metavar="TOPIC", help="The colour CameraInfo, likewise."),
     click.option("--depth-info-topic", metavar="TOPIC", help="The depth CameraInfo, likewise."),
     click.option("--cloud-topic", metavar="TOPIC", help="An organised XYZRGB cloud in place of images."),
-    click.option("--fixed-frame", metavar="FRAME", help="World frame, z up. Default: the root of tf."),
+    click.option("--fixed-frame", metavar="FRAME", help="World frame, z up. Default: map or odom."),
 )
 
 input_argument = _grouped(

@@ -2,12 +2,19 @@
 
 from pathlib import Path
 
+import numpy as np
 import yaml
 
+from hier_seg.arrays import Floats
 from hier_seg.errors import InputError
 from hier_seg.frame import Intrinsics
 
 CALIBRATION_FILE = "camera.yaml"
+
+
+def camera_matrix(camera: Intrinsics) -> Floats:
+    """The 3x3 matrix K."""
+    return np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]], float)
 
 
 def read_calibration(file: Path) -> Intrinsics:
@@ -27,15 +34,15 @@ def read_calibration(file: Path) -> Intrinsics:
 
 def write_calibration(file: Path, camera: Intrinsics) -> None:
     """Save an undistorted camera."""
-    fx, fy, cx, cy = map(float, (camera.fx, camera.fy, camera.cx, camera.cy))
+    k = camera_matrix(camera)
     entries = {
         "image_width": camera.width,
         "image_height": camera.height,
         "camera_name": "camera",
-        "camera_matrix": {"rows": 3, "cols": 3, "data": [fx, 0, cx, 0, fy, cy, 0, 0, 1]},
+        "camera_matrix": {"rows": 3, "cols": 3, "data": k.ravel().tolist()},
         "distortion_model": "plumb_bob",
         "distortion_coefficients": {"rows": 1, "cols": 5, "data": [0, 0, 0, 0, 0]},
         "rectification_matrix": {"rows": 3, "cols": 3, "data": [1, 0, 0, 0, 1, 0, 0, 0, 1]},
-        "projection_matrix": {"rows": 3, "cols": 4, "data": [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0]},
+        "projection_matrix": {"rows": 3, "cols": 4, "data": (k @ np.eye(3, 4)).ravel().tolist()},
     }
     file.write_text(yaml.safe_dump(entries, default_flow_style=None, sort_keys=False))

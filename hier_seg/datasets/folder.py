@@ -21,6 +21,7 @@ from hier_seg.datasets.images import (
     to_millimetres,
     write_image,
 )
+from hier_seg.datasets.naming import naming
 from hier_seg.datasets.poses import pose_matrix, pose_parts
 from hier_seg.errors import InputError
 from hier_seg.frame import Frame, Intrinsics
@@ -73,10 +74,8 @@ class FrameFolder:
         name = key if isinstance(key, str) else self.names[key]
         color = read_color(self._colors[name])
         depth = read_depth(self._depths[name]) if self._depths else None
-        try:
+        with naming(self._colors[name]):
             frame = aligned_frame(color, depth, self.intrinsics)
-        except InputError as error:
-            raise InputError(f"{self._colors[name]}: {error}") from error
         stamp = self.names.index(name) * SECONDS_PER_VIEW if self.poses else None
         return replace(frame, name=name, stamp=stamp, pose=self.poses.get(name))
 
