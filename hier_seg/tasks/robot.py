@@ -98,6 +98,12 @@ class Robot(Protocol):
     def drive(self, goal: BasePose) -> Motion:
         """Go there around whatever is in the way; fail if there is no path."""
 
+    def creep(self, goal: BasePose, holding: Arm | None = None) -> Motion:
+        """Slide slowly and exactly to a pose within a metre or so, in a straight line, turning evenly.
+
+        The gripper of `holding` stays where it is in the fixed frame. The caller has checked the way.
+        """
+
     def look_at(self, point: Floats) -> Motion:
         """Turn the head so that the point is in the middle of the image."""
 
