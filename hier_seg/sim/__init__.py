@@ -1,0 +1,1 @@
+"""Seeded rooms, a ray-cast Kinect and a kinematic robot under a strict judge."""
