@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from hier_seg.arrays import Floats, Image
-from hier_seg.labeling.encoders import graph
+from hier_seg.labeling.encoders import graph, int8
 from hier_seg.labeling.encoders.runtime import Network, ops, ov
 from hier_seg.labeling.encoders.weights import DINOV2
 
 PATCH = 14
+SIZE = (448, 336)
 CHANNELS = 384
 _LAYERS = 12
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -20,31 +21,53 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 class Backbone:
     """Turns an RGB image of any size into a grid of features over the same field of view."""
 
-    def __init__(self, models_dir: Path | None = None, size: tuple[int, int] = (448, 336)) -> None:
-        """`size` is the width and height that the network sees, both multiples of `PATCH`."""
+    def __init__(
+        self,
+        models_dir: Path | None = None,
+        size: tuple[int, int] = SIZE,
+        *,
+        layers: tuple[int, ...] = (_LAYERS,),
+        quantized: bool = False,
+    ) -> None:
+        """`size` is the width and height that the network sees, both multiples of `PATCH`.
+
+        The outputs of `layers`, counted from 1, each pass through the final norm and are then concatenated.
+        `quantized` runs the linear layers in int8 on a CPU where that is faster.
+        """
         self.size = size
-        self._network = Network(_build(graph.Checkpoint(DINOV2.locate(models_dir)), *size))
+        path = DINOV2.locate(models_dir)
+        name = "_".join(map(str, ("dinov2", *size, *layers, "int8" if quantized else "plain")))
+
+        def make() -> ov.Model:
+            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size, layers)
+
+        self._network = Network.cached(name, path, make)
 
     def __call__(self, color: Image) -> Floats:
-        """The patch tokens after the final norm: float32 (rows, columns, `CHANNELS`)."""
+        """The patch tokens: float32 (rows, columns, `CHANNELS` for each layer)."""
         return self.with_class_token(color)[0]
 
     def with_class_token(self, color: Image) -> tuple[Floats, Floats]:
-        """The patch tokens, and the token (`CHANNELS`,) that describes the whole image."""
+        """The patch tokens, and the token that describes the whole image."""
         width, height = self.size
         tokens = self._network(graph.resized(color, width, height))[0]
-        return tokens[1:].reshape(height // PATCH, width // PATCH, CHANNELS), tokens[0]
+        return tokens[1:].reshape(height // PATCH, width // PATCH, -1), tokens[0]
 
 
-def _build(checkpoint: graph.Checkpoint, width: int, height: int) -> ov.Model:
+def build(
+    checkpoint: graph.Checkpoint, size: tuple[int, int] = SIZE, layers: tuple[int, ...] = (_LAYERS,)
+) -> ov.Model:
+    """The backbone's graph."""
+    width, height = size
     image = ops.parameter([height, width, 3], np.uint8)
     projection = checkpoint.affine("embeddings.patch_embeddings.projection")
     patches = graph.embed_patches(image, projection, _MEAN, _DEVIATION)
     x = ops.concat([graph.constant(checkpoint.tensor("embeddings.cls_token")), patches], 1)
-    x = ops.add(x, graph.constant(_positions(checkpoint, width // PATCH, height // PATCH)))
-    for layer in range(_LAYERS):
-        x = graph.encoder_layer(x, _block(checkpoint, f"encoder.layer.{layer}"), "erf")
-    return ov.Model([graph.layer_norm(x, checkpoint.affine("layernorm"))], [image])
+    outputs = [ops.add(x, graph.constant(_positions(checkpoint, width // PATCH, height // PATCH)))]
+    for layer in range(max(layers)):
+        outputs.append(graph.encoder_layer(outputs[-1], _block(checkpoint, f"encoder.layer.{layer}"), "erf"))
+    normed = [graph.layer_norm(outputs[layer], checkpoint.affine("layernorm")) for layer in layers]
+    return ov.Model([ops.concat(normed, -1)], [image])
 
 
 def _positions(checkpoint: graph.Checkpoint, columns: int, rows: int) -> Floats:

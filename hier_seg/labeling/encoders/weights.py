@@ -1,12 +1,15 @@
 """Where pretrained weights come from: a folder that the user names, or the Hugging Face hub."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from hier_seg.errors import ModelError
 
 MODELS_VARIABLE = "HIER_SEG_MODELS"
+INT8_RANGES = Path(__file__).parents[2] / "data" / "int8_ranges.npz"
+"""Measured by tools/calibrate_int8.py."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class HubFile:
             )
         return self.within(folder)
 
+    def copy_into(self, models_dir: Path) -> Path:
+        """Put the file in a folder of models. An interrupted copy never has the file's name."""
+        target = self.within(models_dir)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return shutil.copyfile(self.from_hub(), target.with_suffix(".partial")).replace(target)
+
     def from_hub(self) -> Path:
         """The file in the hub's cache, downloaded with a progress bar if need be."""
         import huggingface_hub as hub
@@ -50,5 +59,5 @@ class HubFile:
 
 DINOV2 = HubFile("facebook/dinov2-small", "model.safetensors")
 SIGLIP = HubFile("google/siglip2-base-patch16-224", "model.safetensors")
-SIGLIP_TOKENIZER = HubFile(SIGLIP.repository, "tokenizer.json")
+SIGLIP_TOKENIZER = HubFile(SIGLIP.repository, "tokenizer.model")
 ALL_FILES = (DINOV2, SIGLIP, SIGLIP_TOKENIZER)
