@@ -70,28 +70,58 @@ towel: {type_of: textile}
 stationery: {type_of: prop}
 books: {type_of: stationery, aliases: [book]}
 paper: {type_of: stationery}
-box: {type_of: prop}
+box: {type_of: prop, looks_like: [cardboard box, cereal box]}
 bag: {type_of: prop}
+
+# Small things. Each is named only after its crop has been compared with text.
 otherprop: {type_of: prop}
-plant: {type_of: otherprop}
-baseball: {type_of: otherprop}
+plant: {type_of: otherprop, looks_like: [potted plant, houseplant]}
+vase: {type_of: otherprop}
+clock: {type_of: otherprop}
+shoe: {type_of: otherprop}
+hat: {type_of: otherprop, aliases: [cap], looks_like: [hat, baseball cap]}
+scissors: {type_of: otherprop}
+flashlight: {type_of: otherprop}
+baseball: {type_of: otherprop, looks_like: baseball ball}
+stuffed_animal: {type_of: otherprop, aliases: [teddy_bear, soft_toy]}
 bottle: {type_of: otherprop}
+jar: {type_of: otherprop}
+cleaner: {type_of: otherprop, aliases: [detergent], looks_like: [spray bottle of cleaner, bottle of detergent]}
+gadget: {type_of: otherprop, found_on: [desk, table]}
+laptop: {type_of: gadget}
+keyboard: {type_of: gadget, looks_like: computer keyboard}
+phone: {type_of: gadget, aliases: [telephone], looks_like: [desk telephone, mobile phone]}
+remote_control: {type_of: gadget, aliases: [remote]}
+cookware: {type_of: otherprop, found_on: [counter, stove]}
+pot: {type_of: cookware, aliases: [saucepan], looks_like: cooking pot}
+frying_pan: {type_of: cookware, aliases: [pan]}
+kettle: {type_of: cookware}
+toaster: {type_of: cookware}
+coffee_machine: {type_of: cookware, aliases: [coffee_maker]}
 tableware: {type_of: otherprop, found_on: [counter, table]}
 drinkware: {type_of: tableware, interchangeable: true}
-mug: {type_of: drinkware, aliases: [coffee_mug]}
-cup: {type_of: drinkware}
+mug: {type_of: drinkware, aliases: [coffee_mug], looks_like: coffee mug with a handle}
+cup: {type_of: drinkware, looks_like: [plastic cup, paper cup, drinking glass]}
 bowl: {type_of: tableware}
-plate: {type_of: tableware}
+plate: {type_of: tableware, looks_like: dinner plate}
+fruit: {type_of: otherprop, found_on: [counter, table]}
+apple: {type_of: fruit, looks_like: apple fruit}
+banana: {type_of: fruit}
+orange: {type_of: fruit, looks_like: orange fruit}
 
 # Drinks
 drink: {type_of: otherprop, aliases: [beverage], found_in: fridge}
-soda: {type_of: drink, aliases: [pop, soft_drink, soda_can], interchangeable: true}
-coke: {type_of: soda, aliases: [coca_cola]}
-pepsi: {type_of: soda}
-sprite: {type_of: soda}
-water: {type_of: drink}
-juice: {type_of: drink}
-milk: {type_of: drink}
+soda:
+  type_of: drink
+  aliases: [pop, soft_drink, soda_can]
+  interchangeable: true
+  looks_like: [can of soda, bottle of soda]
+coke: {type_of: soda, aliases: [coca_cola], looks_like: [can of Coca-Cola, bottle of Coca-Cola]}
+pepsi: {type_of: soda, looks_like: [can of Pepsi, bottle of Pepsi]}
+sprite: {type_of: soda, looks_like: [can of Sprite, bottle of Sprite]}
+water: {type_of: drink, looks_like: bottle of water}
+juice: {type_of: drink, looks_like: [carton of juice, bottle of juice]}
+milk: {type_of: drink, looks_like: [carton of milk, jug of milk]}
 
 # Parts
 handle:

@@ -1,0 +1,167 @@
+# Things that a crop may show although the hierarchy does not list them. When one of these fits best,
+# the answer is "none of these". A rival that a label of the hierarchy already describes is ignored.
+
+# Scraps of a scene
+- blurry patch
+- plain surface
+- shadow
+- reflection
+- wood grain
+- fabric pattern
+- tiles
+- corner of a room
+- edge of a table
+- leg of a chair
+- metal bar
+- pile of clutter
+- sign
+- sticker
+- logo
+- printed label
+- hand
+- face
+- foot
+- cat
+- dog
+# Fittings
+- faucet
+- door knob
+- hinge
+- hook
+- pipe
+- cable
+- power outlet
+- power strip
+- light switch
+- light bulb
+- ceiling light
+- lampshade
+- smoke detector
+- thermostat
+- air vent
+- radiator
+- fire extinguisher
+- shower head
+- towel rail
+- stove burner
+- control knob
+- drawer
+- caster wheel
+- stool
+- ladder
+# Kitchen
+- tin of food
+- canister
+- plastic food container
+- lid
+- pitcher
+- thermos
+- teapot
+- blender
+- colander
+- dish rack
+- cutting board
+- tray
+- placemat
+- coaster
+- napkin
+- roll of paper towels
+- knife
+- knife block
+- fork
+- spoon
+- holder of kitchen utensils
+- salt shaker
+- spice rack
+- sponge
+- oven mitt
+- fridge magnet
+- bag of chips
+- packet of food
+- candy
+- bread
+- egg
+- onion
+- tomato
+- lemon
+- vegetables
+- can of beer
+# Bathroom
+- bar of soap
+- soap dispenser
+- toothbrush
+- tube of toothpaste
+- roll of toilet paper
+- tissue box
+- hairbrush
+- hair dryer
+- razor
+- cosmetics
+- deodorant
+- aerosol spray can
+- toilet brush
+# Office
+- pen
+- pen holder
+- stapler
+- tape dispenser
+- roll of tape
+- binder
+- magazine
+- envelope
+- calculator
+- computer mouse
+- desktop computer
+- printer
+- router
+- loudspeaker
+- headphones
+- camera
+- projector
+- charger
+- battery
+- dvd player
+- game controller
+- radio
+# Around the house
+- basket
+- bucket
+- flower pot
+- flowers
+- candle
+- candlestick
+- figurine
+- ornament
+- trophy
+- photo frame
+- globe
+- fan
+- vacuum cleaner
+- broom
+- clothes iron
+- clothes hanger
+- umbrella
+- suitcase
+- backpack
+- handbag
+- wallet
+- keys
+- eyeglasses
+- wristwatch
+- glove
+- sock
+- helmet
+- blanket
+- plastic bag
+- can of paint
+- hand tool
+- plastic toy
+- doll
+- toy blocks
+- board game
+- plain ball
+- tennis ball
+- soccer ball
+- basketball
+- guitar
+- bicycle
