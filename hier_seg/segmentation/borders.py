@@ -1,0 +1,160 @@
+"""The pairs of regions that meet in the image, and what their common border looks like."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hier_seg.arrays import Bools, Floats, Image, Ints
+from hier_seg.segmentation.kernel import kernel, sum_rows
+from hier_seg.segmentation.planes import height_above
+from hier_seg.segmentation.regions import Regions
+
+MAX_HOLE = 12
+"""Pixels. Regions still meet across a gap in the data, such as the projector's shadow, up to this wide."""
+LENGTH, DIRECT, DISTANCE, CONTRAST, HEIGHT, FIRST_NEARER, SECOND_NEARER = range(7)
+"""Sums over a border: its steps, those that cross no hole, and so on."""
+TOUCHING, TURN, BEND, CONCAVE, EDGE, STEP, GROOVE, FIRST_RISE, SECOND_RISE = range(7, 16)
+"""Sums over the part of a border that has no jump in depth."""
+COPLANAR, CURVATURE = 16, 17
+"""Counts of the links across occlusions."""
+COLUMNS = 18
+_SWAPPED = np.arange(COLUMNS)
+_SWAPPED[[FIRST_NEARER, SECOND_NEARER, FIRST_RISE, SECOND_RISE]] = (
+    SECOND_NEARER,
+    FIRST_NEARER,
+    SECOND_RISE,
+    FIRST_RISE,
+)
+MAX_PAIRS = 8192
+SMOOTH_TURN = 0.11
+"""The mean of 1 - n·n across a border within one smooth surface; the paper's Θ again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Borders:
+    """A row for each pair of regions."""
+
+    pairs: Ints
+    """(m, 2), the larger region first."""
+    sums: Floats
+
+    @classmethod
+    def of(cls, regions: Regions) -> Borders:
+        """The borders between facets."""
+        view = regions.view
+        cloud, facets = view.cloud, view.facets
+        pairs, sums = _trace(
+            crossings(facets.ids), facets.ids, facets.planes, cloud.points, cloud.normals, cloud.edges,
+            cloud.depth.roughness, view.color, view.ground, cloud.depth.camera.fx,
+        )  # fmt: skip
+        return cls(pairs, sums).merged(np.arange(len(regions)), regions.sizes)
+
+    def merged(self, group: Ints, sizes: Floats) -> Borders:
+        """The borders after each region has joined its group, given the groups' sizes."""
+        first, second = group[self.pairs].T
+        apart = first != second
+        first, second, sums = first[apart], second[apart], self.sums[apart]
+        swap = (sizes[first] < sizes[second]) | ((sizes[first] == sizes[second]) & (first > second))
+        sums[swap] = sums[swap][:, _SWAPPED]
+        count = len(sizes)
+        keys, rows = np.unique(
+            np.where(swap, second * count + first, first * count + second), return_inverse=True
+        )
+        return Borders(np.stack(np.divmod(keys, count), axis=1), sum_rows(sums, rows, len(keys)))
+
+    def only(self, rows: Bools) -> Borders:
+        return Borders(self.pairs[rows], self.sums[rows])
+
+    @property
+    def smooth(self) -> Bools:
+        """Which borders are no object edge: mostly without a jump, and without a sharp turn."""
+        touching = self.sums[:, TOUCHING]
+        return (2 * touching > self.sums[:, LENGTH]) & (self.sums[:, TURN] < SMOOTH_TURN * touching)
+
+
+@kernel
+def crossings(ids: Ints) -> Ints:
+    """Rows of (v, u, r, s): pixels of different facets that follow each other along a row or a column."""
+    height, width = ids.shape
+    found, count = np.empty((2 * ids.size, 4), np.int32), 0
+    above = np.full(width, -MAX_HOLE - 1)
+    for r in range(height):
+        left = -MAX_HOLE - 1
+        for s in range(width):
+            if ids[r, s] >= 0:
+                for v, u in ((r, left), (above[s], s)):
+                    if r - v + s - u <= MAX_HOLE and ids[v, u] != ids[r, s]:
+                        found[count, 0], found[count, 1], found[count, 2], found[count, 3] = v, u, r, s
+                        count += 1
+                left, above[s] = s, r
+    return found[:count]
+
+
+@kernel
+def _inward(ids: Ints, v: int, u: int, dv: int, du: int) -> tuple[int, int]:
+    """Step away from a border, where normals and colours are mixed, but stay within the facet."""
+    for _ in range(2):
+        r, s = min(max(v + dv, 0), ids.shape[0] - 1), min(max(u + du, 0), ids.shape[1] - 1)
+        if ids[r, s] == ids[v, u]:
+            v, u = r, s
+    return v, u
+
+
+@kernel
+def _trace(
+    steps: Ints, ids: Ints, planes: Floats, points: Floats, normals: Floats, edges: Floats,
+    roughness: Floats, color: Image, ground: Floats, focal: float,
+) -> tuple[Ints, Floats]:  # fmt: skip
+    """Sum the columns of `Borders.sums` for each ordered pair of facets."""
+    row_of, count = np.zeros((len(planes), len(planes)), np.int16), 0
+    pairs, sums = np.empty((MAX_PAIRS, 2), np.int64), np.empty((MAX_PAIRS, COLUMNS))
+    for k in range(len(steps)):
+        v, u, r, s = (
+            np.int64(steps[k, 0]),
+            np.int64(steps[k, 1]),
+            np.int64(steps[k, 2]),
+            np.int64(steps[k, 3]),
+        )
+        a, b = ids[v, u], ids[r, s]
+        if row_of[a, b] == 0:
+            if count == MAX_PAIRS:
+                continue
+            pairs[count, 0], pairs[count, 1], sums[count] = a, b, 0.0
+            count += 1
+            row_of[a, b] = count
+        row, span = row_of[a, b] - 1, r - v + s - u
+        dv, du = min(r - v, 1), min(s - u, 1)
+        (va, ua), (vb, ub) = _inward(ids, v, u, -dv, -du), _inward(ids, r, s, dv, du)
+        dot = bend = chord = contrast = height = 0.0
+        for axis in range(3):
+            along = points[axis, vb, ub] - points[axis, va, ua]
+            dot += normals[axis, va, ua] * normals[axis, vb, ub]
+            bend += (normals[axis, vb, ub] - normals[axis, va, ua]) * along
+            chord += along * along
+            contrast += abs(np.float64(color[va, ua, axis]) - np.float64(color[vb, ub, axis]))
+            height += ground[axis] * (points[axis, v, u] + points[axis, r, s]) / 2
+        pixel, bend = points[2, v, u] / focal, bend / math.sqrt(chord)
+        jump = (points[2, r, s] - points[2, v, u]) / pixel
+        sums[row, LENGTH] += 1
+        sums[row, DIRECT] += span == 1
+        sums[row, DISTANCE] += math.sqrt(math.sqrt(span * span + jump * jump))
+        sums[row, CONTRAST] += math.sqrt(contrast)
+        sums[row, HEIGHT] += height + ground[3]
+        if abs(jump) > 2.5 + 0.5 * span + 3 * roughness[v, u]:
+            sums[row, FIRST_NEARER if jump > 0 else SECOND_NEARER] += 1
+            continue
+        own_a, own_b = height_above(planes, a, points, v, u), height_above(planes, b, points, r, s)
+        off_a, off_b = height_above(planes, b, points, v, u), height_above(planes, a, points, r, s)
+        sums[row, TOUCHING] += 1
+        sums[row, TURN] += 1 - dot
+        sums[row, BEND] += bend
+        sums[row, CONCAVE] += bend < -0.2
+        sums[row, EDGE] += math.sqrt(min(max(edges[v, u], edges[r, s]), 9.0))
+        sums[row, STEP] += abs(off_a - own_a + own_b - off_b) / pixel
+        sums[row, GROOVE] += (own_a + own_b) / pixel
+        sums[row, FIRST_RISE] += off_a / pixel
+        sums[row, SECOND_RISE] += off_b / pixel
+    return pairs[:count], sums[:count]
