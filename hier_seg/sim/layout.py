@@ -75,8 +75,7 @@ class Room:
     def _place(
         self, bodies: Sequence[Body], propose: Callable[[Floats], Floats], margin: Floats, needed: bool
     ) -> None:
-        vertices = surface(bodies).vertices
-        bounds = np.stack([vertices.min(axis=0), vertices.max(axis=0)])
+        bounds = surface(bodies).bounds()
         for _ in range(_TRIES):
             pose = propose(bounds)
             solid, aisle = (

@@ -32,6 +32,10 @@ class Mesh:
     """Metres along the surface for a box; 0 to 1 across the other shapes."""
     faces: Ints
 
+    def bounds(self) -> Floats:
+        """The low and the high corner."""
+        return np.stack([self.vertices.min(axis=0), self.vertices.max(axis=0)])
+
     def moved(self, pose: Floats) -> Mesh:
         return replace(self, vertices=transform(pose, self.vertices), normals=self.normals @ pose[:3, :3].T)
 

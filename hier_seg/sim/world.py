@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from hier_seg.arrays import Floats
 from hier_seg.scene.shapes import transform
 from hier_seg.sim.materials import Material
@@ -41,17 +39,17 @@ class Body:
     @cached_property
     def bounds(self) -> Floats:
         """The low and the high corner, in the body's own frame."""
-        return np.stack([self.mesh.vertices.min(axis=0), self.mesh.vertices.max(axis=0)])
+        return self.mesh.bounds()
 
     def centre(self, part: str = "") -> Floats:
         """The middle of the body, or of one of its parts, in the room."""
-        vertices = np.concatenate([x.mesh.vertices for x in self.pieces if part in ("", x.part)])
-        return transform(self.pose, (vertices.min(axis=0) + vertices.max(axis=0)) / 2)
+        mesh = join(piece.mesh for piece in self.pieces if part in ("", piece.part))
+        return transform(self.pose, mesh.bounds().mean(axis=0))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FridgeDoor(Body):
-    """A door whose own z axis is its hinge."""
+    """A door whose own z axis is its hinge, and whose first piece is its leaf."""
 
     swing: int
     """The sign of the turn that opens it: -1 when hinged on the viewer's left, 1 on the right."""

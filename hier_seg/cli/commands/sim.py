@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from hier_seg.cli.options import out_option
+from hier_seg.cli.options import FILE, Models, model_options, out_option
 
 
 def _seeds(context: click.Context, parameter: click.Parameter, text: str) -> range:
@@ -38,14 +38,47 @@ def render(seeds: range, out: Path) -> None:
 
     from hier_seg.datasets.folder import write_frame
     from hier_seg.hierarchy_file import load_hierarchy
+    from hier_seg.report.results import write_labels
     from hier_seg.sim.views import training_views
 
     hierarchy = load_hierarchy()
     for seed in tqdm(seeds, "render", unit="seed", disable=None):
         for frame, truth in training_views(seed):
             write_frame(out, frame, {"label": truth.labels(hierarchy), "instance": truth.instances()})
-    (out / "labels.json").write_text(
-        json.dumps(
-            [{"id": i, "name": n, "ancestors": hierarchy.ancestors(n)} for i, n in enumerate(hierarchy.names)]
-        )
-    )
+    write_labels(out, hierarchy)
+
+
+@command.command()
+@click.option("--task", required=True, type=click.Choice(["soda", "bowl", "cushion", "search"]))
+@seeds_option
+@click.option("--flat", is_flag=True, help="Base labels only, and no substitutes: the paper's baseline.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="Folder for the episodes.")
+@model_options
+def bench(task: str, seeds: range, flat: bool, as_json: bool, save: Path | None, models: Models) -> None:
+    """Run a task once for each seed, under the judge."""
+    from tqdm import tqdm
+
+    from hier_seg.perception import Perception
+    from hier_seg.sim.bench import run_episode, summarize
+    from hier_seg.sim.record import save_episode
+
+    perception, reports = Perception(**models.arguments()), []
+    for seed in tqdm(seeds, task, unit="episode", disable=None):
+        episode, report = run_episode(task, seed, perception, flat)
+        reports.append(report)
+        if save:
+            save_episode(save, episode, report)
+        if not as_json:
+            tqdm.write(f"{seed}: {report.verdict.reason}. The task said: {report.result.message}")
+    summary = summarize(reports)
+    click.echo(json.dumps(summary) if as_json else ", ".join(f"{k} {v:.3g}" for k, v in summary.items()))
+
+
+@command.command()
+@click.argument("episode", type=FILE)
+def replay(episode: Path) -> None:
+    """Check a saved fetch or placement: send its commands again, and print the judge's verdict."""
+    from hier_seg.sim.record import replay_episode
+
+    click.echo(json.dumps(vars(replay_episode(episode))))
