@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hier_seg.arrays import Floats
 from hier_seg.datasets import realsense
 from hier_seg.datasets.assembly import frame_from_images
 from hier_seg.datasets.bag_writer import info_message
@@ -18,7 +19,7 @@ from hier_seg.datasets.naming import naming
 from hier_seg.datasets.pairing import pair
 from hier_seg.datasets.recording import Record, Recording
 from hier_seg.datasets.topics import Topics, choose_topics
-from hier_seg.datasets.transforms import UPRIGHT_FRAMES
+from hier_seg.datasets.transforms import upright_frames
 from hier_seg.errors import InputError
 from hier_seg.frame import Frame, Intrinsics
 
@@ -42,6 +43,7 @@ class Bag:
     ) -> None:
         self._recording = recording = Recording(path)
         self._camera = camera
+        self._times: dict[str, tuple[float, float]] = {}
         with naming(path):
             self.topics = choose_topics(recording.streams(), topics or Topics())
             self._sources = [t for t in (self.topics.cloud, self.topics.color, self.topics.depth) if t]
@@ -63,6 +65,10 @@ class Bag:
         if self.topics.cloud:
             return map(self._from_cloud, count(), self._recording.records(self._sources))
         return map(self._from_images, count(), pair(self._shots(), self.topics))
+
+    def lookup(self, target: str, source: str, frame: Frame) -> Floats | None:
+        """The matrix from `source` to `target` when a frame that has been read was taken."""
+        return self.transforms.lookup(target, source, *self._times[frame.name])
 
     def _shots(self) -> Iterator[tuple[bool, float, _Shot]]:
         """The images, with the latest calibration before each or, if that is sent late, the first."""
@@ -96,18 +102,16 @@ class Bag:
             return self._placed(frame_from_cloud(record.message), index, record)
 
     def _placed(self, frame: Frame, index: int, record: Record) -> Frame:
-        camera, stamp = frame_id_of(record.message), stamp_of(record.message)
-        pose = (
-            self.transforms.lookup(self.fixed_frame, camera, stamp, record.arrival)
-            if self.fixed_frame
-            else None
-        )
-        return replace(frame, name=f"{index:06d}", pose=pose)
+        frame = replace(frame, name=f"{index:06d}")
+        self._times[frame.name] = stamp_of(record.message), record.arrival
+        if self.fixed_frame is None:
+            return frame
+        return replace(frame, pose=self.lookup(self.fixed_frame, frame_id_of(record.message), frame))
 
     def _choose_fixed_frame(self, named: str | None) -> str | None:
         frames = sorted(self.transforms.connected(self.camera_frame) - {self.camera_frame})
         if named is None:
-            return next((f for kind in UPRIGHT_FRAMES for f in frames if f.rpartition("/")[2] == kind), None)
+            return next(iter(upright_frames(frames)), None)
         if named.lstrip("/") not in frames:
             cure = (
                 f"set --fixed-frame to one of {', '.join(frames[:20])}"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import os.path
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
+from posixpath import commonpath
 from typing import Any
 
 from hier_seg.errors import InputError
@@ -143,4 +144,4 @@ def _twin(info: Stream, image: Stream, other: Stream) -> bool:
 
 def _kinship(first: Stream, second: Stream) -> int:
     """How many leading parts the two names share."""
-    return len(os.path.commonprefix([first.topic.split("/"), second.topic.split("/")]))
+    return len(PurePosixPath(commonpath([f"/{first.topic}", f"/{second.topic}"])).parts)

@@ -1,6 +1,7 @@
 """The tf tree of a recording, whose clock may have restarted along the way."""
 
 from bisect import bisect_left
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -22,6 +23,11 @@ _LONGEST_GAP = 10.0
 """Seconds between samples that are still interpolated, as in tf2's buffer."""
 _RESTART = 0.5
 """Seconds by which stamps must go back to mean a new run of the clock, and not a late message."""
+
+
+def upright_frames(frames: Collection[str]) -> list[str]:
+    """Those of the frames, in any namespace, that can serve as the fixed frame, the best first."""
+    return [frame for kind in UPRIGHT_FRAMES for frame in sorted(frames) if frame.rpartition("/")[2] == kind]
 
 
 @dataclass
@@ -47,7 +53,7 @@ class _Run:
         gap = self.stamps[after] - self.stamps[after - 1]
         if gap > _LONGEST_GAP:
             return None
-        return _between(pose, pose_matrix(*self.transforms[after - 1]), (self.stamps[after] - stamp) / gap)
+        return between(pose, pose_matrix(*self.transforms[after - 1]), (self.stamps[after] - stamp) / gap)
 
 
 class TransformHistory:
@@ -57,7 +63,7 @@ class TransformHistory:
         self._runs: dict[str, list[_Run]] = {}
 
     def add(self, parent: str, child: str, transform: Transform, stamp: float | None, arrival: float) -> None:
-        """Add the child's pose in its parent, static if it has no stamp. Calls come in the order of arrival."""
+        """Add the child's pose in its parent, static if it has no stamp. Calls come in arrival order."""
         runs = self._runs.setdefault(child, [])
         if stamp is None:
             runs.append(_Run(parent, True, arrival, arrival, [arrival], [transform]))
@@ -99,7 +105,8 @@ def _distance(run: _Run, arrival: float) -> tuple[bool, float]:
     return run.static and run.first_arrival > arrival, outside
 
 
-def _between(start: Floats, end: Floats, fraction: float) -> Floats:
+def between(start: Floats, end: Floats, fraction: float) -> Floats:
+    """The pose this far along the straight, evenly turning way from `start` to `end`."""
     turn = Rotation.from_matrix(start[:3, :3].T @ end[:3, :3]).as_rotvec()
     pose = start + fraction * (end - start)
     pose[:3, :3] = start[:3, :3] @ Rotation.from_rotvec(fraction * turn).as_matrix()
