@@ -1,0 +1,132 @@
+"""The pieces of a frame that are worth a crop."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.frame import Frame
+from hier_seg.labeling.result import Labeling, Region
+from hier_seg.labeling.vocabulary.scope import PROP, Scope
+from hier_seg.segmentation.tree import SegmentTree
+
+MIN_PIXELS = 300
+"""The crop model names nothing smaller."""
+MIN_SIDE = 10
+MAX_EXTENT = 0.5
+"""Metres across, of something that a robot could carry."""
+SAME_OBJECT = 0.75
+"""The intersection over union from which two candidates would give the same crop."""
+_CLOSE_UP_RELIEF = 0.25  # Metres of depth. A frame with less may be all one object, or a photo of one.
+_BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not a close-up's subject.
+_PIECES_PER_WHOLE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Pixels that may be one object or part."""
+
+    box: tuple[int, int, int, int]
+    mask: Bools
+    """Within the box."""
+    host: Region
+    """The region that holds most of it."""
+    is_host: bool = False
+    """Whether it is that very region."""
+
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        left, top, right, bottom = self.box
+        return slice(top, bottom), slice(left, right)
+
+    def shared(self, other: "Candidate") -> int:
+        """How many pixels are in both."""
+        left, top = max(self.box[0], other.box[0]), max(self.box[1], other.box[1])
+        right, bottom = min(self.box[2], other.box[2]), min(self.box[3], other.box[3])
+        if left >= right or top >= bottom:
+            return 0
+        a, b = (
+            x.mask[top - x.box[1] : bottom - x.box[1], left - x.box[0] : right - x.box[0]]
+            for x in (self, other)
+        )
+        return int(np.count_nonzero(a & b))
+
+
+def find_objects(
+    scope: Scope, frame: Frame, tree: SegmentTree, labeling: Labeling, *, every_region: bool
+) -> list[Candidate]:
+    """The flat cut's small objects, the regions that an open label may refine, and a close-up's subject."""
+    height, width = frame.depth.shape
+    pieces = _pieces(tree.object_image(width, height), labeling)
+    found = [piece for piece in pieces if 0 < _extent(frame, piece) < MAX_EXTENT]
+    for region in labeling.regions:
+        certain = every_region or scope.is_loose(region.label) or scope.may_be_added(region.label)
+        if not region.whole_id and (certain or PROP in scope.kinds[region.label]):
+            whole = Candidate(region.box, labeling.mask(region), region, is_host=True)
+            if _is_legible(whole) and (certain or _extent(frame, whole) < MAX_EXTENT):
+                found.append(whole)
+    if _relief(frame.depth) < _CLOSE_UP_RELIEF:
+        found += _subject(labeling)
+    return _distinct(found)
+
+
+def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Candidate]:
+    """The largest smooth patches inside an object, which may be its parts."""
+    height, width = labeling.instances.shape
+    patches = (tree.leaf_image(width, height) + 1) * (labeling.instances == whole.id)
+    pieces = sorted(_pieces(patches, labeling), key=lambda piece: -piece.area)
+    return pieces[:_PIECES_PER_WHOLE] if len(pieces) > 1 else []
+
+
+def _pieces(ids: Ints, labeling: Labeling) -> Iterator[Candidate]:
+    """A candidate for each id from 1 that covers enough pixels."""
+    regions = {region.id: region for region in labeling.regions}
+    for number, window in enumerate(ndimage.find_objects(ids), 1):
+        if window and np.count_nonzero(mask := ids[window] == number) >= MIN_PIXELS:
+            rows, columns = window
+            host = regions.get(int(np.bincount(labeling.instances[window][mask]).argmax()))
+            box = (columns.start, rows.start, columns.stop, rows.stop)
+            if host and _is_legible(piece := Candidate(box, mask, host)):
+                yield piece
+
+
+def _subject(labeling: Labeling) -> Iterator[Candidate]:
+    """The largest connected stretch of regions that stay clear of the border, or else the central region."""
+    ids = labeling.instances
+    border = np.concatenate([ids[0], ids[-1], ids[:, 0], ids[:, -1]])
+    inner = np.bincount(border, minlength=int(ids.max()) + 1) < _BACKDROP * len(border)
+    inner[ids[ids.shape[0] // 2, ids.shape[1] // 2]] = True
+    stretches, _ = ndimage.label(inner[ids])
+    return _pieces((stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2]).view(np.uint8), labeling)
+
+
+def _is_legible(candidate: Candidate) -> bool:
+    return candidate.area >= MIN_PIXELS and min(candidate.mask.shape) >= MIN_SIDE
+
+
+def _extent(frame: Frame, candidate: Candidate) -> float:
+    """The longer side of the box in metres, or 0 without depth."""
+    depths = frame.depth[candidate.window][::3, ::3][candidate.mask[::3, ::3]]
+    depths = depths[depths > 0]
+    return float(max(candidate.mask.shape) * depths.mean() / frame.intrinsics.fx) if len(depths) else 0.0
+
+
+def _relief(depth: Floats) -> float:
+    measured = depth[::8, ::8][depth[::8, ::8] > 0]
+    return float(np.ptp(np.percentile(measured, (10, 90)))) if len(measured) else 0.0
+
+
+def _distinct(candidates: list[Candidate]) -> list[Candidate]:
+    """Of candidates that nearly coincide, keep the first."""
+    kept: list[Candidate] = []
+    for new in candidates:
+        overlaps = ((old, shared) for old in kept if (shared := new.shared(old)))
+        if all(shared < SAME_OBJECT * (new.area + old.area - shared) for old, shared in overlaps):
+            kept.append(new)
+    return kept

@@ -1,0 +1,106 @@
+"""From a crop's embedding to the most specific label that it supports, or to none."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from hier_seg.arrays import Floats
+from hier_seg.labeling.vocabulary import phrases
+from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
+
+SURE = 0.5
+# The next four were chosen on nyu/train and on rendered rooms. The last three are log odds.
+SHARPNESS = 170.0
+"""Log odds per unit of cosine similarity."""
+HEAD_BONUS = 3.0
+"""For the label that the dense head gave the pixels, if it was certain, and for its types."""
+RULED_OUT = -3.0
+"""For the head's other classes."""
+SUBTYPE_MARGIN = 2.0
+"""By which a type must beat a parent that has looks of its own, as coke must beat soda."""
+SYNONYM = 0.96
+"""The similarity from which a rival is just another name for a label."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a crop shows."""
+
+    label: str
+    confidences: dict[str, float]
+    """For the label and for what it is a type of."""
+
+    @property
+    def confidence(self) -> float:
+        return self.confidences[self.label]
+
+
+class Namer:
+    """A softmax over every label and over rivals, which stand for "none of these"."""
+
+    def __init__(self, scope: Scope, models_dir: Path | None) -> None:
+        self._scope = scope
+        hierarchy = scope.hierarchy
+        described = {name: phrases.describe(hierarchy, name) for name in (*scope.wholes, *scope.open_parts)}
+        self._names = [name for name, texts in described.items() if texts]
+        self._index = {name: index for index, name in enumerate(self._names)}
+        own = [text for texts in described.values() for text in texts]
+        self._phrases = phrases.embed(own, models_dir)
+        self._rivals = _rivals([text for name in scope.open for text in described[name]], models_dir)
+        self._starts = np.cumsum([0, *(len(described[name]) for name in self._names)])[:-1]
+        self._members: dict[str, list[int]] = {name: [] for name in hierarchy.names}
+        for index, name in enumerate(self._names):
+            for kind in scope.kinds[name]:
+                self._members[kind].append(index)
+        self._prior = np.array([0.0 if name in scope.open else RULED_OUT for name in self._names])
+        self._prior[[self._index[name] for name in scope.open_parts]] = -np.inf
+
+    def name_object(self, embedding: Floats, host: str, trust: float) -> Verdict | None:
+        """The open label of an object whose pixels the head calls `host`, with confidence `trust`."""
+        prior = self._prior.copy()
+        if host not in CATCH_ALLS:
+            members = [n for n in self._members[host] if np.isfinite(prior[n])]
+            prior[members] = (
+                HEAD_BONUS * trust * (host in self._scope.small or not self._scope.is_loose(host))
+            )
+        return self._verdict(self._shares(embedding, prior), self._scope.open)
+
+    def name_part(self, embedding: Floats, whole: str, parts: list[str]) -> Verdict | None:
+        """Which of `parts` a piece of a `whole` is, if any."""
+        prior = np.full(len(self._names), -np.inf)
+        prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = HEAD_BONUS
+        return self._verdict(self._shares(embedding, prior), set(parts))
+
+    def _shares(self, embedding: Floats, prior: Floats) -> Floats:
+        """The probability of each label itself, without its types. A label counts by its best phrase."""
+        logits = SHARPNESS * np.maximum.reduceat(self._phrases @ embedding, self._starts) + prior
+        return np.asarray(softmax(np.append(logits, SHARPNESS * self._rivals @ embedding))[: len(logits)])
+
+    def _verdict(self, shares: Floats, allowed: set[str]) -> Verdict | None:
+        kinds = self._scope.kinds
+        # A label that holds half of the probability holds one of the likeliest few.
+        likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
+        confidences = {name: self._confidence(shares, name) for name in likely}
+        sure = [name for name in sorted(likely & allowed) if confidences[name] >= SURE]
+        if not sure:
+            return None
+        label = max(sure, key=lambda name: len(kinds[name]))
+        return Verdict(label, {kind: confidences[kind] for kind in kinds[label]})
+
+    def _confidence(self, shares: Floats, name: str) -> float:
+        """P(label) = P(parent) P(label | parent), where the parent's own looks get a head start."""
+        confidence = shares[self._members[name]].sum()
+        for parent in self._scope.kinds[name][1:]:
+            if self._scope.hierarchy[parent].looks_like and parent in self._index:
+                total = shares[self._members[parent]].sum() + 1e-12
+                confidence *= total / (total + np.expm1(SUBTYPE_MARGIN) * shares[self._index[parent]])
+        return float(confidence)
+
+
+def _rivals(covered: list[str], models_dir: Path | None) -> Floats:
+    """The rivals' embeddings, without those that a label covers, as "beer" covers "can of beer"."""
+    texts = [text for text in phrases.rivals() if not any(f" {own} " in f" {text} " for own in covered)]
+    rivals, labels = np.split(phrases.embed(texts + covered, models_dir), [len(texts)])
+    return np.asarray(rivals[(rivals @ labels.T).max(axis=1, initial=0) < SYNONYM])

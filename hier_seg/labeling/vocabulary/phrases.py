@@ -1,0 +1,68 @@
+"""The words that describe each label, and their embeddings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from hier_seg.arrays import Floats
+from hier_seg.hierarchy import Hierarchy
+from hier_seg.labeling.encoders import cache, siglip
+from hier_seg.labeling.vocabulary.scope import CATCH_ALLS
+
+_DATA = Path(__file__).parents[2] / "data"
+SHIPPED = _DATA / "phrases.npz"
+"""The default hierarchy's embeddings, written by tools/embed_phrases.py."""
+_COLOURS = ("red", "orange", "yellow", "green", "blue", "black", "white", "silver")
+
+
+def describe(hierarchy: Hierarchy, name: str) -> list[str]:
+    """A label's phrases. Without `looks_like`, fanta borrows from soda: "can of soda", "can of fanta"."""
+    label = hierarchy[name]
+    if name in CATCH_ALLS:
+        return []
+    if label.looks_like:
+        return [*label.looks_like, *_in_colours(hierarchy, name)]
+    borrowed = [
+        phrase.replace(_words(parent), _words(name))
+        for parent in label.type_of
+        for phrase in hierarchy[parent].looks_like
+        if _words(parent) in phrase
+    ]
+    return [_words(name), *borrowed]
+
+
+def rivals() -> list[str]:
+    """Things that no label may cover."""
+    return list(yaml.safe_load((_DATA / "rivals.yaml").read_bytes()))
+
+
+def prompt(phrase: str) -> str:
+    return f"a photo of a {phrase.lower()}."
+
+
+def embed(phrases: Sequence[str], models_dir: Path | None) -> Floats:
+    """Unit embeddings. The text tower runs only for phrases that are neither shipped nor cached."""
+    stored = cache.load("phrases")
+    cached = dict(zip(stored.get("prompts", ()), stored.get("vectors", ()), strict=True))
+    with np.load(SHIPPED) as shipped:
+        known = cached | dict(zip(shipped["prompts"], shipped["vectors"], strict=True))
+    prompts = [prompt(phrase) for phrase in phrases]
+    if new := sorted(set(prompts) - set(known)):
+        cached.update(zip(new, siglip.embed_phrases(new, models_dir).astype(np.float16), strict=True))
+        cache.store("phrases", prompts=list(cached), vectors=list(cached.values()))
+        known |= cached
+    return np.array([known[text] for text in prompts], np.float32)
+
+
+def _in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
+    """A parent's phrases in each colour, so that colour alone does not make a red can a Coke."""
+    subtypes = hierarchy.subtypes(name)
+    taken = {word for subtype in subtypes for word in subtype.split("_")}  # As by red_mug.
+    colours = [colour for colour in _COLOURS if subtypes and colour not in taken]
+    return [f"{colour} {phrase}" for colour in colours for phrase in hierarchy[name].looks_like]
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,154 @@
+"""The stage that follows the CRF: scores crops within a budget, and names what they show."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hier_seg.frame import Frame
+from hier_seg.hierarchy import UNKNOWN, Hierarchy
+from hier_seg.labeling.encoders.siglip import CropEncoder
+from hier_seg.labeling.regions import Draft
+from hier_seg.labeling.result import Labeling
+from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, find_pieces
+from hier_seg.labeling.vocabulary.crops import crop
+from hier_seg.labeling.vocabulary.naming import Namer, Verdict
+from hier_seg.labeling.vocabulary.overlaps import choose
+from hier_seg.labeling.vocabulary.scope import SMALL_THING, Scope
+from hier_seg.labeling.vocabulary.tracks import Sighting, Track, Tracks
+from hier_seg.segmentation.tree import SegmentTree
+from hier_seg.timing import timed
+
+
+@dataclass(frozen=True, eq=False)
+class _Scored:
+    candidate: Candidate
+    track: Track | None
+    pending: bool
+
+
+class Vocabulary:
+    """Names things from text. It follows the frames of one camera, from one thread."""
+
+    def __init__(
+        self, hierarchy: Hierarchy, trained: Collection[str], models_dir: Path | None = None
+    ) -> None:
+        """`trained` holds the labels that other stages know, parts included."""
+        self._scope = Scope(hierarchy, trained)
+        self._namer = Namer(self._scope, models_dir)
+        self._encoder = CropEncoder(models_dir)
+        self._tracks = Tracks()
+        self._budget: int | None = None
+
+    def reset(self) -> None:
+        """Forget earlier frames."""
+        self._tracks = Tracks()
+
+    def refine(
+        self,
+        frame: Frame,
+        tree: SegmentTree,
+        labeling: Labeling,
+        *,
+        attention: Sequence[str] = (),
+        budget: int | None = None,
+        hedge: bool = True,
+    ) -> Labeling:
+        """Score at most `budget` new crops, first those that may be a label in `attention`.
+
+        With no budget, all that bear on `attention` are scored. A small thing that fits no label becomes
+        `unknown`, or without `hedge` keeps the class `otherprop`.
+        """
+        scope, timings = self._scope, dict(labeling.timings_ms)
+        with timed(timings, "crops"):
+            attention = [label for label in attention if label in scope.hierarchy]
+            self._tracks.advance(frame.stamp)
+            self._budget = budget
+            candidates = []
+            if budget is not None or not attention or any(map(scope.decides, attention)):
+                wide = not scope.added.isdisjoint(attention)
+                candidates = find_objects(scope, frame, tree, labeling, every_region=wide)
+            candidates.sort(key=lambda candidate: self._urgency(candidate, attention), reverse=True)
+            labeling = self._name_objects(labeling, self._score(frame, candidates), hedge)
+            if scope.open_parts:
+                labeling = self._name_parts(frame, tree, labeling)
+        return replace(labeling, timings_ms=timings)
+
+    def _urgency(self, candidate: Candidate, attention: Sequence[str]) -> tuple[int, bool, bool, int]:
+        """First what the head finds most like a wanted label, then what it can name, then the largest."""
+        scope, host = self._scope, candidate.host.label
+        kinship = max((len({*scope.kinds[host]} & {*scope.kinds[label]}) for label in attention), default=0)
+        return kinship, host in scope.small, scope.is_loose(host), candidate.area
+
+    def _score(self, frame: Frame, candidates: list[Candidate]) -> list[_Scored]:
+        """Spend the budget on new and nearer objects, in order, and what is left on refreshing old ones."""
+        sightings = [Sighting.of(frame, candidate) for candidate in candidates]
+        tracks = self._tracks.match(sightings)
+        pending = [
+            not track or track.is_outgrown(seen) for track, seen in zip(tracks, sightings, strict=True)
+        ]
+        due = [n for n, track in enumerate(tracks) if pending[n] or (track and self._tracks.is_old(track))]
+        due = sorted(due, key=lambda n: not pending[n])[: self._budget]
+        for n in due:
+            embedding = self._encoder(crop(frame.color, candidates[n]))
+            tracks[n], pending[n] = self._tracks.add(sightings[n], embedding, tracks[n]), False
+        if self._budget is not None:
+            self._budget -= len(due)
+        return list(map(_Scored, candidates, tracks, pending))
+
+    def _name_objects(self, labeling: Labeling, scored: list[_Scored], hedge: bool) -> Labeling:
+        scope, draft = self._scope, Draft.of(self._scope.hierarchy, labeling)
+        pending = {item.candidate for item in scored if item.pending}
+        waiting = {candidate.host.id for candidate in pending}
+        looked_at = {item.candidate.host.id for item in scored}
+        for region in labeling.regions:
+            label, waits = region.label, region.id in waiting
+            if not region.whole_id and scope.is_loose(label):
+                # Only a crop can confirm a small thing's name.
+                if label in scope.small:
+                    label = SMALL_THING
+                confidence = region.ancestors.get(label, region.confidence)
+                if hedge and label == SMALL_THING and region.id in looked_at and not waits:
+                    label = UNKNOWN
+                draft.name(region.id, label, confidence, pending=waits)
+            elif waits and scope.may_be_added(label):
+                draft.regions[region.id] = replace(region, pending=True)
+        named = [(item.candidate, verdict) for item in scored if (verdict := self._verdict(item))]
+        for candidate, verdict in choose(named):
+            _apply(draft, candidate, verdict, pending=candidate in pending)
+        return draft.finish()
+
+    def _verdict(self, item: _Scored) -> Verdict | None:
+        host = item.candidate.host
+        return item.track and self._namer.name_object(item.track.embedding, host.label, host.confidence)
+
+    def _name_parts(self, frame: Frame, tree: SegmentTree, labeling: Labeling) -> Labeling:
+        """Look for untrained parts among the patches of their wholes."""
+        hierarchy, draft = self._scope.hierarchy, Draft.of(self._scope.hierarchy, labeling)
+        for whole in labeling.regions:
+            kinds = set(self._scope.kinds[whole.label])
+            parts = [part for part in self._scope.open_parts if kinds.intersection(hierarchy.wholes(part))]
+            for item in self._score(frame, find_pieces(tree, labeling, whole)) if parts else ():
+                if item.pending:
+                    draft.regions[whole.id] = replace(whole, pending=True)
+                if item.track and (
+                    verdict := self._namer.name_part(item.track.embedding, whole.label, parts)
+                ):
+                    _apply(draft, item.candidate, verdict, whole_id=whole.id)
+        return draft.finish()
+
+
+def _apply(
+    draft: Draft, candidate: Candidate, verdict: Verdict, *, whole_id: int = 0, pending: bool = False
+) -> None:
+    """Rename the candidate's region, or cut a new one out of it."""
+    region_id = candidate.host.id if candidate.is_host else max(draft.regions) + 1
+    if not candidate.is_host:
+        draft.paint(region_id, candidate.mask, origin=candidate.box[:2])
+    draft.name(
+        region_id,
+        verdict.label,
+        verdict.confidence,
+        whole_id=whole_id,
+        ancestors=verdict.confidences,
+        pending=pending,
+    )

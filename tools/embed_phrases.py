@@ -1,0 +1,13 @@
+"""Write the text embeddings that ship with the default hierarchy. Run it after editing that or the rivals."""
+
+import numpy as np
+
+from hier_seg.hierarchy_file import load_hierarchy
+from hier_seg.labeling.vocabulary import phrases
+
+if __name__ == "__main__":
+    hierarchy = load_hierarchy()
+    described = [text for name in hierarchy.names for text in phrases.describe(hierarchy, name)]
+    texts = sorted({*described, *phrases.rivals()})
+    vectors = phrases.embed(texts, None).astype(np.float16)
+    np.savez_compressed(phrases.SHIPPED, prompts=[phrases.prompt(text) for text in texts], vectors=vectors)
