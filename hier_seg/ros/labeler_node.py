@@ -1,0 +1,95 @@
+"""The labeler: `segments` in, `labels` out. It also serves `/teach_object`."""
+
+import math
+import threading
+import time
+
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from std_msgs.msg import String
+
+from hier_seg.hierarchy_file import load_hierarchy
+from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY, Labeler
+from hier_seg.msg import Attention, HierLabelArray, SegmentTree
+from hier_seg.ros import parameters
+from hier_seg.ros.labels import to_hierarchy, to_labels
+from hier_seg.ros.pictures import Pictures
+from hier_seg.ros.qos import LATCHED, NEWEST
+from hier_seg.ros.running import run
+from hier_seg.ros.status import Status, why_nothing_from
+from hier_seg.ros.views import from_segments, from_view
+from hier_seg.ros.worker import Worker
+from hier_seg.scene.objects import locate
+
+_FILES = {
+    "hierarchy": "The label hierarchy. Empty: the shipped one.",
+    "model": "A model from `hier-seg train`. Empty: the shipped one.",
+    "models_dir": "A folder filled by `hier-seg models`. Empty: download on first use.",
+    "taught": "The file of taught objects. Empty: the user's own, as on the command line.",
+}
+
+
+class LabelerNode(Node):
+    def __init__(self) -> None:
+        super().__init__("labeler")
+        self._files = {name: parameters.path(self, name, description) for name, description in _FILES.items()}
+        self._specificity = parameters.number(
+            self,
+            "specificity",
+            "How much a specific label is worth against a safe, general one. `max` never hedges.",
+            DEFAULT_SPECIFICITY,
+            (0, 1000),
+            {"max": math.inf},
+        )
+        self._crop_budget = parameters.count(self, "crop_budget", "Crops scored from text per frame.", 2, 64)
+        max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for no limit.", 0, (0, 120))
+        self._attention: list[str] = []
+        self._busy = threading.Lock()
+        self._labels = self.create_publisher(HierLabelArray, "labels", NEWEST)
+        self._hierarchy = self.create_publisher(String, "hierarchy", LATCHED)
+        self._pictures = Pictures(self)
+        self._status = Status(self, lambda: why_nothing_from(self, "segments", "segmenter"))
+        self._worker = Worker(self._status, self._process, self._load, max_rate)
+        # Raw, since most trees are replaced by newer ones before their turn comes.
+        self.create_subscription(SegmentTree, "segments", self._receive, NEWEST, raw=True)
+        self.create_subscription(Attention, "attention", self._attend, LATCHED)
+
+    def _receive(self, segments: bytes) -> None:
+        self._status.count("received")
+        self._worker.submit(segments)
+
+    def _attend(self, attention: Attention) -> None:
+        self._attention = attention.labels
+
+    def _load(self) -> None:
+        files = self._files
+        self._labeler = Labeler(
+            load_hierarchy(files["hierarchy"]),
+            model=files["model"],
+            models_dir=files["models_dir"],
+            taught=files["taught"],
+        )
+        self._hierarchy.publish(to_hierarchy(self._labeler.hierarchy))
+
+    def _process(self, serialized: bytes, arrival: float) -> float:
+        segments = deserialize_message(serialized, SegmentTree)
+        frame, tree = from_view(segments.view), from_segments(segments)
+        with self._busy:
+            hierarchy = self._labeler.hierarchy
+            labeling = self._labeler.label(
+                frame,
+                tree,
+                specificity=self._specificity(),
+                attention=[label for label in self._attention if label in hierarchy],
+                crop_budget=self._crop_budget(),
+            )
+        observation = locate(frame, labeling)
+        labels = to_labels(observation, segments.view)
+        labels.view.age += time.monotonic() - arrival
+        self._labels.publish(labels)
+        self._pictures.publish(segments.header, observation, hierarchy)
+        return float(labels.view.age)
+
+
+def main() -> None:
+    run(LabelerNode, niceness=5)  # So that the task node's replies never wait for a core.

@@ -1,0 +1,68 @@
+"""Starting and ending a node's process."""
+
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.logging import get_logger
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+
+from hier_seg.errors import HierSegError
+from hier_seg.ros.environment import use_large_image_profile
+from hier_seg.ros.processes import BAD_SETTINGS
+
+
+def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
+    """Spin a node until SIGINT or SIGTERM, then call its `stop` method if it has one.
+
+    The executor still runs during `stop`, so a node can cancel its goals and hear that they were.
+    """
+    os.nice(niceness)
+    ending = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: ending.set())
+    use_large_image_profile()
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = create()
+    except (HierSegError, ParameterException, OSError, RuntimeError) as error:
+        get_logger("hier_seg").fatal(" ".join(str(error).split()))
+        os._exit(BAD_SETTINGS)
+    executor = spin_in_background(node)
+    while not ending.wait(0.2):  # A signal that lands on another thread does not end the wait.
+        pass
+    getattr(node, "stop", lambda: None)()
+    executor.shutdown(timeout_sec=0.5)
+    rclpy.shutdown()
+    os._exit(0)  # A worker may be deep inside a model, where the interpreter's teardown would crash it.
+
+
+def spin_in_background(node: Node) -> SingleThreadedExecutor:
+    """Run a node's callbacks on a thread of their own, until the executor is shut down."""
+    executor = SingleThreadedExecutor(context=node.context)
+    executor.add_node(node)
+
+    def spin() -> None:
+        while node.context.ok():
+            try:
+                return executor.spin()
+            except Exception:  # One bad message must not end a node.
+                if node.context.ok():
+                    node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
+
+    threading.Thread(target=spin, name="executor", daemon=True).start()
+    return executor
+
+
+def every(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:
+    """A timer that also runs while simulated time stands still."""
+    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
