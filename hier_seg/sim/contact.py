@@ -15,7 +15,9 @@ from hier_seg.sim.state import Hand, State, opened
 from hier_seg.sim.world import Body, Scene, surface
 from hier_seg.tasks.robot import Arm
 
-FINGER_THICKNESS = 0.015
+PALM = (-0.18, -0.05, -0.03), (-0.075, 0.05, 0.03)
+FINGER = (-0.075, 0, -0.011), (0.015, 0.015, 0.011)
+"""Opposite corners in the gripper's frame. The finger is the one towards +y, with the gripper closed."""
 _SPACING = 0.011
 _GIVE, _CUSHION_GIVE = 0.005, 0.02
 """How far a held thing may be pressed into another."""
@@ -28,8 +30,7 @@ def lattice(low: Sequence[float], high: Sequence[float], spacing: float = _SPACI
     return np.asarray(points[((points == low) | (points == high)).any(axis=1)])
 
 
-_PALM = lattice((-0.18, -0.05, -0.03), (-0.075, 0.05, 0.03))
-_FINGER = lattice((-0.075, 0, -0.011), (0.015, FINGER_THICKNESS, 0.011))
+_PALM, _FINGER = lattice(*PALM), lattice(*FINGER)
 
 
 def gripper_points(hand: Hand) -> Floats:

@@ -40,7 +40,8 @@ def pull(states: list[State], arm: Arm) -> Outcome:
         if failure:
             break
         turned.append(replace(state, door_angle=angle))
-    leaf = lattice(*door.pieces[0].mesh.bounds().tolist(), spacing=0.05)
+    low, high = door.pieces[0].mesh.bounds().tolist()
+    leaf = lattice(low, high, spacing=0.05)
     sweep = [
         np.concatenate([transform(door.turned(x.door_angle).pose, leaf), gripper_points(x.hands[arm])])
         for x in turned

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from pathlib import Path
 
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
@@ -11,6 +10,7 @@ from hier_seg.scene.memory import Memory
 from hier_seg.scene.objects import Observation
 from hier_seg.sim.contact import floor
 from hier_seg.sim.floor import CELL, HALF_EXTENT
+from hier_seg.sim.record import save_episode
 from hier_seg.sim.robot import SimulatedRobot
 from hier_seg.sim.state import State
 from hier_seg.sim.trials import Trial, Verdict, judge
@@ -24,7 +24,6 @@ from hier_seg.tasks.task import Result
 Perceive = Callable[[Frame, Sequence[str]], Observation]
 """Observes a frame, given the labels to attend to."""
 SEARCH_STEPS, EARLY_STEPS = 20, 3
-_IN_VIEW_PIXELS = 50
 _TIMEOUT = 1800.0
 """Simulated seconds."""
 
@@ -46,7 +45,6 @@ class Episode:
         self.robot = SimulatedRobot(trial.start, trial.seed)
         for arm in Arm:
             self.robot.set_load(arm, trial.load(arm))
-        self.seen: set[str] = set()
         self._hierarchy, self._perceive = hierarchy, perceive
         self._overlaps: dict[float | None, float] = {}
         self._senses = LocalSenses(Memory(hierarchy), self._look)
@@ -60,12 +58,18 @@ class Episode:
             self.robot, self._senses, self.trial.label, self._options, allow_substitute=not self.flat
         )
         result = task.run()
-        verdict = judge(self.trial, self.robot.state, self.seen)
+        verdict = judge(self.trial, self.robot.state, self.robot.camera.seen)
         if verdict.success and not result.success:
             verdict = Verdict(0.0, False, "the task reported a failure")
         elif verdict.success and self.trial.absent and result.answer and result.answer.match is Match.EXACT:
             verdict = Verdict(0.0, True, f"passed a substitute off as the {self.trial.label}")
         return Report(result, verdict)
+
+    def save(self, folder: Path, report: Report) -> None:
+        result = report.result
+        said = {"error": result.error.name, "step": result.failed_step, "message": result.message}
+        notes = {"flat": self.flat, "verdict": vars(report.verdict), "reported": said}
+        save_episode(folder, self.trial, self.robot.history, self.robot.camera.seen, **notes)
 
     def _search(self) -> Report:
         task = search_object(
@@ -82,10 +86,6 @@ class Episode:
     def _look(self, attention: Sequence[str]) -> Observation:
         frame, truth = self.robot.capture()
         observation = self._perceive(frame, attention)
-        areas = np.bincount(truth.instances().ravel())[1:]
-        self.seen |= {
-            self.trial.start.scene.bodies[i].label for i in np.flatnonzero(areas >= _IN_VIEW_PIXELS)
-        }
         if self.trial.task == "search":
             true = truth.mask(self._hierarchy, self.trial.label)
             found = self._hierarchy.closure[:, self._hierarchy.ids[self.trial.label]][

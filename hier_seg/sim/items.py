@@ -161,8 +161,10 @@ def plant(rng: Generator) -> Body:
         leaf, vertices=leaf.vertices * np.sin(leaf.vertices[:, 1:2] * np.pi / 0.2).clip(0.05) ** (1, 0, 0)
     )
     for _ in range(22):
-        pose = placed(
-            *rng.normal(0, 0.03, 2), rng.uniform(0.35, 0.9), rng.uniform(0, 7), rng.uniform(-0.3, 1)
-        )
-        pieces += [Piece(leaf.moved(pose), green), Piece(tube([(0, 0, 0.1), pose[:3, 3]], 0.003, 4), green)]
+        x, y = rng.normal(0, 0.03, 2)
+        pose = placed(x, y, rng.uniform(0.35, 0.9), rng.uniform(0, 7), rng.uniform(-0.3, 1))
+        pieces += [
+            Piece(leaf.moved(pose), green),
+            Piece(tube(np.array([(0, 0, 0.1), pose[:3, 3]]), 0.003, 4), green),
+        ]
     return Body("plant", pieces)

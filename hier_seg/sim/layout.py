@@ -49,7 +49,8 @@ class Room:
         """Stand a group anywhere, keeping `aisle` free in front of it."""
 
         def propose(_: Floats) -> Floats:
-            return placed(*self.rng.uniform(-self._half, self._half), yaw=self.rng.integers(4) * np.pi / 2)
+            x, y = self.rng.uniform(-self._half, self._half)
+            return placed(x, y, yaw=self.rng.integers(4) * np.pi / 2)
 
         self._place(bodies, propose, np.array([[0, -aisle, 0], [0, 0, 0]]), needed)
 

@@ -1,57 +1,76 @@
 """Episodes as JSON, with commanded and true poses, and the replay that checks their verdicts."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from hier_seg.errors import InputError
 from hier_seg.files import write_atomically
-from hier_seg.sim.commands import Command
-from hier_seg.sim.episode import Episode, Report
-from hier_seg.sim.robot import SimulatedRobot
-from hier_seg.sim.state import Hand, State
-from hier_seg.sim.trials import Verdict, judge, set_up
+from hier_seg.sim.client import Command
+from hier_seg.sim.commands import execute
+from hier_seg.sim.state import Hand, Outcome, State
+from hier_seg.sim.trials import Trial, Verdict, judge, set_up
 from hier_seg.sim.world import FridgeDoor
 
 FORMAT_VERSION = 1
 
 
-def save_episode(folder: Path, episode: Episode, report: Report) -> Path:
-    trial, result = episode.trial, report.result
+@dataclass(frozen=True, eq=False)
+class Replay:
+    states: list[State]
+    """Every step of every motion, at the time that it was taken."""
+    verdict: Verdict
+
+
+def save_episode(
+    folder: Path,
+    trial: Trial,
+    history: Sequence[tuple[Command, Outcome]],
+    seen: Collection[str],
+    **notes: Any,
+) -> None:
+    """Write `TASK_SEED.json`, with any `notes` such as the verdict."""
+    end = history[-1][1].states[-1] if history else trial.start
     record = {
         "format_version": FORMAT_VERSION,
         "task": trial.task,
         "seed": trial.seed,
-        "flat": episode.flat,
         "label": trial.label,
-        "verdict": asdict(report.verdict),
-        "reported": {"error": result.error.name, "step": result.failed_step, "message": result.message},
-        "seen": sorted(episode.seen),
+        **notes,
+        "seen": sorted(seen),
         "start": _robot(trial.start) | {"bodies": _bodies(trial.start)},
         "motions": [
-            {"commanded": asdict(command), "failure": outcome.failure, "true": _robot(outcome.states[-1])}
-            for command, outcome in episode.robot.history
+            {
+                "commanded": asdict(command),
+                "started": outcome.states[0].time,
+                "steps": len(outcome.states),
+                "failure": outcome.failure,
+                "true": _robot(outcome.states[-1]),
+            }
+            for command, outcome in history
         ],
-        "end": _robot(episode.robot.state) | {"bodies": _bodies(episode.robot.state)},
+        "end": _robot(end) | {"bodies": _bodies(end)},
     }
-    file = folder / f"{trial.task}_{trial.seed}{'_flat' * episode.flat}.json"
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, json.dumps(record, default=lambda array: array.tolist()).encode())
-    return file
+    text = json.dumps(record, default=lambda array: array.tolist())
+    write_atomically(folder / f"{trial.task}_{trial.seed}.json", text.encode())
 
 
-def replay_episode(file: Path) -> Verdict:
+def replay_episode(file: Path) -> Replay:
     """Send a saved fetch's or placement's commands to a fresh room, and judge what they do."""
     try:
         record = json.loads(file.read_bytes())
         if record["format_version"] != FORMAT_VERSION or record["task"] == "search":
             raise ValueError(f"only fetches and placements of format {FORMAT_VERSION} can be replayed")
         trial = set_up(record["task"], record["seed"])
-        robot = SimulatedRobot(trial.start)
+        states = [trial.start]
         for motion in record["motions"]:
-            robot.send(Command(**motion["commanded"]))
-        return judge(trial, robot.state, record["seen"])
+            steps = execute(states[-1], Command(**motion["commanded"])).states[: motion["steps"]]
+            start, pace = motion["started"], (motion["true"]["time"] - motion["started"]) / len(steps)
+            states += [replace(state, time=start + pace * i) for i, state in enumerate(steps, 1)]
+        return Replay(states, judge(trial, states[-1], record["seen"]))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} is not an episode from `hier-seg sim bench --save`: {error}") from error
 

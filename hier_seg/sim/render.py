@@ -49,7 +49,7 @@ class Truth:
 
 
 def ray_caster(mesh: Mesh) -> Any:
-    caster = o3d.t.geometry.RaycastingScene(nthreads=1)
+    caster: Any = o3d.t.geometry.RaycastingScene(nthreads=1)
     caster.add_triangles(mesh.vertices.astype(np.float32), mesh.faces.astype(np.uint32))
     return caster
 
@@ -97,7 +97,7 @@ class Renderer:
         )
         footprint = self._texels_per_metre[piece] * depth / np.float32(KINECT.fx)
         color = shading.albedo(hit, footprint, piece, self._texture, self._textures)
-        light = cv2.merge([depth.reshape(shape), *self._shadows(rays, depth, hit)]).reshape(-1, 3)
+        light = np.asarray(cv2.merge([depth.reshape(shape), *self._shadows(rays, depth, hit)])).reshape(-1, 3)
         lighting = self.scene.lighting
         facing = shading.illuminate(
             color, rays, hit, light, piece, self._table, lighting.lamp, lighting.surroundings
@@ -114,7 +114,7 @@ class Renderer:
         points = rays[..., :3] + rays[..., 3:] * depth + 0.004 * normals
         spread = np.tile(_sphere(), (len(points) // shading.PATTERN, points.shape[1] // shading.PATTERN, 1))
         to_lamp = self.scene.lighting.lamp + spread * (_LAMP_RADIUS, _LAMP_RADIUS, 0.1) - points
-        maps = []
+        maps: list[Any] = []
         for direction in (_AMBIENT_REACH * normalized(1.05 * normals + spread), to_lamp):
             probes = np.concatenate([points, direction], axis=-1, dtype=np.float32)
             blocked = self._caster.test_occlusions(o3d.core.Tensor.from_numpy(probes), tfar=1.0, nthreads=1)

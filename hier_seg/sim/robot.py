@@ -5,18 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from hier_seg.frame import Frame
-from hier_seg.sim.commands import Command, CommandedRobot, execute
+from hier_seg.sim.client import Command, CommandedRobot
+from hier_seg.sim.commands import execute
 from hier_seg.sim.render import Renderer, Truth
 from hier_seg.sim.state import Outcome, State
 from hier_seg.tasks.robot import Arm, BasePose, Finished, Motion, MotionState
 
 _LOOK_SECONDS = 0.5
+_IN_VIEW_PIXELS = 50
 
 
 class Camera:
     """The Kinect on the robot's head. Its noise is seeded."""
 
     def __init__(self, seed: int) -> None:
+        self.seen: set[str] = set()
+        """The labels of the bodies that have been in view, for the judge."""
         self._rng = np.random.default_rng([seed, 3])
         self._renderer: Renderer | None = None
 
@@ -24,7 +28,10 @@ class Camera:
         world = state.world()
         if self._renderer is None or self._renderer.scene is not world:
             self._renderer = Renderer(world)
-        return self._renderer.render(state.camera(), self._rng, stamp=state.time)
+        frame, truth = self._renderer.render(state.camera(), self._rng, stamp=state.time)
+        areas = np.bincount(truth.instances().ravel())[1:]
+        self.seen = self.seen | {world.bodies[i].label for i in np.flatnonzero(areas >= _IN_VIEW_PIXELS)}
+        return frame, truth
 
 
 class SimulatedRobot(CommandedRobot):
@@ -34,7 +41,7 @@ class SimulatedRobot(CommandedRobot):
         super().__init__()
         self.state = state
         self.history: list[tuple[Command, Outcome]] = []
-        self._camera = Camera(seed)
+        self.camera = Camera(seed)
 
     def send(self, command: Command) -> Motion:
         outcome = execute(self.state, command)
@@ -53,4 +60,4 @@ class SimulatedRobot(CommandedRobot):
 
     def capture(self) -> tuple[Frame, Truth]:
         self.state = replace(self.state, time=self.state.time + _LOOK_SECONDS)
-        return self._camera.capture(self.state)
+        return self.camera.capture(self.state)

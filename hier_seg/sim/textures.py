@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from hier_seg.arrays import Floats
+from hier_seg.arrays import Bools, Floats
 
 SIZE = 256
 _V, _U = np.mgrid[:SIZE, :SIZE] / SIZE
@@ -19,8 +19,8 @@ def noise(rng: Generator, across: float, down: float | None = None) -> Floats:
     return np.asarray((field - field.mean()) / field.std())
 
 
-def _grey(values: Floats) -> Floats:
-    return np.repeat(values[..., None], 3, axis=2)
+def _grey(values: Floats | Bools) -> Floats:
+    return np.asarray(np.repeat(values[..., None], 3, axis=2), float)
 
 
 def paint(rng: Generator) -> Floats:

@@ -14,7 +14,7 @@ from hier_seg.sim.items import SODAS
 from hier_seg.sim.materials import pick
 from hier_seg.sim.render import Renderer, Truth
 from hier_seg.sim.rooms import kitchen, living_room
-from hier_seg.sim.world import Body
+from hier_seg.sim.world import Body, Scene
 
 CAMERA_HEIGHT = 1.55
 """A PR2's Kinect, with the torso raised."""
@@ -53,7 +53,7 @@ def training_views(seed: int) -> Iterator[tuple[Frame, Truth]]:
     rng = np.random.default_rng([seed, 2])
     sodas = [str(brand) for brand in rng.permutation(SODAS)[: rng.integers(2, 4)]]
     shut = kitchen(seed, sodas)
-    visits = {
+    visits: dict[Scene, list[tuple[str, tuple[str, ...], str, tuple[float, float]]]] = {
         shut: [
             ("fridge_far", ("fridge",), "", _FAR),
             ("fridge_handle", ("fridge_door",), "fridge_handle", pick(rng, (_NEAR, _NEAR, _MIDDLE))),

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hier_seg.scene.shapes import UP, pose_from_axes, shifted, transform
-from hier_seg.sim.commands import Command
+from hier_seg.sim.client import Command
 from hier_seg.sim.contact import floor
 from hier_seg.sim.grasps import nearest_grasp
 from hier_seg.sim.mesh import placed

@@ -61,14 +61,13 @@ def bench(task: str, seeds: range, flat: bool, as_json: bool, save: Path | None,
 
     from hier_seg.perception import Perception
     from hier_seg.sim.bench import run_episode, summarize
-    from hier_seg.sim.record import save_episode
 
     perception, reports = Perception(**models.arguments()), []
     for seed in tqdm(seeds, task, unit="episode", disable=None):
         episode, report = run_episode(task, seed, perception, flat)
         reports.append(report)
         if save:
-            save_episode(save, episode, report)
+            episode.save(save, report)
         if not as_json:
             tqdm.write(f"{seed}: {report.verdict.reason}. The task said: {report.result.message}")
     summary = summarize(reports)
@@ -81,4 +80,4 @@ def replay(episode: Path) -> None:
     """Check a saved fetch or placement: send its commands again, and print the judge's verdict."""
     from hier_seg.sim.record import replay_episode
 
-    click.echo(json.dumps(vars(replay_episode(episode))))
+    click.echo(json.dumps(vars(replay_episode(episode).verdict)))

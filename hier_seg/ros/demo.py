@@ -1,0 +1,110 @@
+"""The simulated fetch, through the real nodes, as any client would ask for it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import rclpy
+from cv_bridge import CvBridge
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
+
+from hier_seg.action import FetchObject
+from hier_seg.datasets.images import write_image
+from hier_seg.datasets.messages import stamp_of
+from hier_seg.errors import HierSegError
+from hier_seg.ros.client import Client
+from hier_seg.ros.environment import private_domain
+from hier_seg.ros.geometry import from_point
+from hier_seg.ros.graph import Graph, simulating
+from hier_seg.ros.processes import Processes
+from hier_seg.ros.qos import NEWEST
+from hier_seg.ros.running import spin_in_background
+from hier_seg.sim.animation import Shot
+from hier_seg.srv import FindObject
+
+_START_TIME = 600.0
+"""The first start compiles the kernels and builds the backbones' graphs."""
+_WHOLE_RUN = 3600.0
+_QUESTIONS = ("fridge", "sofa", "frigde")
+"""Something that is there, something with only a substitute, and no label at all."""
+_MATCHES = {getattr(FindObject.Response, name): name.lower() for name in ("EXACT", "WHOLE", "SUBSTITUTE")}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    result: FetchObject.Result
+    answers: dict[str, FindObject.Response]
+    shots: list[Shot]
+
+
+class _Audience:
+    """Keeps each labelled picture with what the robot was doing, and tells of each new step."""
+
+    def __init__(self, node: Node, say: Callable[[str], None]) -> None:
+        self.shots: list[Shot] = []
+        self._say, self._doing, self._bridge = say, "", CvBridge()
+        node.create_subscription(Image, "overlay", self._see, NEWEST)
+
+    def hear(self, feedback: FetchObject.Feedback) -> None:
+        doing = feedback.message or feedback.step.replace("_", " ")
+        if doing != self._doing:
+            self._doing = doing
+            self._say(f"  {doing}")
+
+    def _see(self, overlay: Image) -> None:
+        self.shots.append(Shot(stamp_of(overlay), self._bridge.imgmsg_to_cv2(overlay), self._doing))
+
+
+def run_demo(graph: Graph, seed: int, out: Path, say: Callable[[str], None]) -> Run:
+    """Ask for a Coke, and then where things are. The episode, a picture and the nodes' log go to `out`."""
+    out.mkdir(parents=True, exist_ok=True)
+    graph, log_file = simulating(graph, seed=seed, record=out), out / "nodes.log"
+    with (
+        private_domain(),
+        log_file.open("w") as log,
+        Processes(graph, log) as processes,
+        _node(graph) as node,
+    ):
+        audience, client = _Audience(node, say), Client(node)
+        say("Starting the simulator, segmenter, labeler and task nodes")
+        deadline = time.monotonic() + _START_TIME
+        while not audience.shots:
+            if time.monotonic() > deadline or any(x.poll() is not None for x in processes.children.values()):
+                raise HierSegError(f"the nodes did not start: {log_file} says why")
+            time.sleep(0.1)
+        write_image(out / "labels.jpg", audience.shots[0].picture)
+        say("/fetch_object coke")
+        result = client.fetch("coke", audience.hear, allow_substitute=True)
+        say(f"  {result.message}")
+        answers = {
+            label: client.find(label, allow_substitute=True, max_age=_WHOLE_RUN) for label in _QUESTIONS
+        }
+    for label, answer in answers.items():
+        say(f"/find_object {label}: {_describe(answer)}")
+    return Run(result, answers, audience.shots)
+
+
+@contextmanager
+def _node(graph: Graph) -> Iterator[Node]:
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = Node("demo", namespace=graph.resolve(), context=context)
+    executor = spin_in_background(node)
+    try:
+        yield node
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        context.shutdown()
+
+
+def _describe(answer: FindObject.Response) -> str:
+    if not answer.found:
+        return f"error {answer.error_code}, {answer.message}"
+    position = np.round(from_point(answer.pose.pose.position), 2).tolist()
+    return f"{_MATCHES[answer.match]}, {answer.object.label} at {position} in {answer.pose.header.frame_id}"
