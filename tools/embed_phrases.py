@@ -8,6 +8,7 @@ from hier_seg.labeling.vocabulary import phrases
 if __name__ == "__main__":
     hierarchy = load_hierarchy()
     described = [text for name in hierarchy.names for text in phrases.describe(hierarchy, name)]
-    texts = sorted({*described, *phrases.rivals()})
+    coloured = [text for name in hierarchy.names for text in phrases.in_colours(hierarchy, name)]
+    texts = sorted({*described, *coloured, *phrases.rivals()})
     vectors = phrases.embed(texts, None).astype(np.float16)
     np.savez_compressed(phrases.SHIPPED, prompts=[phrases.prompt(text) for text in texts], vectors=vectors)

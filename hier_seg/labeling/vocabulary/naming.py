@@ -11,15 +11,13 @@ from hier_seg.labeling.vocabulary import phrases
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
 
 SURE = 0.5
-# The next four were chosen on nyu/train and on rendered rooms. The last three are log odds.
+# The next three were chosen on nyu/train and on rendered rooms. The last two are log odds.
 SHARPNESS = 170.0
 """Log odds per unit of cosine similarity."""
 HEAD_BONUS = 3.0
 """For the label that the dense head gave the pixels, if it was certain, and for its types."""
 RULED_OUT = -3.0
 """For the head's other classes."""
-SUBTYPE_MARGIN = 2.0
-"""By which a type must beat a parent that has looks of its own, as coke must beat soda."""
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
 
@@ -49,6 +47,8 @@ class Namer:
         own = [text for texts in described.values() for text in texts]
         self._phrases = phrases.embed(own, models_dir)
         self._rivals = _rivals([text for name in scope.open for text in described[name]], models_dir)
+        coloured = {name: texts for name in self._names if (texts := phrases.in_colours(hierarchy, name))}
+        self._coloured = {name: phrases.embed(texts, models_dir) for name, texts in coloured.items()}
         self._starts = np.cumsum([0, *(len(described[name]) for name in self._names)])[:-1]
         self._members: dict[str, list[int]] = {name: [] for name in hierarchy.names}
         for index, name in enumerate(self._names):
@@ -65,38 +65,33 @@ class Namer:
             prior[members] = (
                 HEAD_BONUS * trust * (host in self._scope.small or not self._scope.is_loose(host))
             )
-        return self._verdict(self._shares(embedding, prior), self._scope.open)
+        return self._verdict(embedding, prior, self._scope.open)
 
     def name_part(self, embedding: Floats, whole: str, parts: list[str]) -> Verdict | None:
         """Which of `parts` a piece of a `whole` is, if any."""
         prior = np.full(len(self._names), -np.inf)
         prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = HEAD_BONUS
-        return self._verdict(self._shares(embedding, prior), set(parts))
+        return self._verdict(embedding, prior, set(parts))
 
-    def _shares(self, embedding: Floats, prior: Floats) -> Floats:
-        """The probability of each label itself, without its types. A label counts by its best phrase."""
-        logits = SHARPNESS * np.maximum.reduceat(self._phrases @ embedding, self._starts) + prior
-        return np.asarray(softmax(np.append(logits, SHARPNESS * self._rivals @ embedding))[: len(logits)])
-
-    def _verdict(self, shares: Floats, allowed: set[str]) -> Verdict | None:
+    def _verdict(self, embedding: Floats, prior: Floats, allowed: set[str]) -> Verdict | None:
         kinds = self._scope.kinds
+        fits = SHARPNESS * np.maximum.reduceat(self._phrases @ embedding, self._starts)  # By the best phrase.
+        shares = softmax(np.append(fits + prior, SHARPNESS * self._rivals @ embedding))[: len(fits)]
         # A label that holds half of the probability holds one of the likeliest few.
         likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
-        confidences = {name: self._confidence(shares, name) for name in likely}
+        confidences = {name: float(shares[self._members[name]].sum()) for name in likely}
+        # P(coke) = P(soda) P(coke | soda), and in the second factor "red can of soda" speaks for the parent.
+        for parent in likely & self._coloured.keys():
+            own, total = self._index[parent], shares[self._members[parent]].sum() + 1e-12
+            gain = max(SHARPNESS * float((self._coloured[parent] @ embedding).max()) - fits[own], 0)
+            for name in likely:
+                if parent in kinds[name][1:]:
+                    confidences[name] *= float(total / (total + np.expm1(gain) * shares[own]))
         sure = [name for name in sorted(likely & allowed) if confidences[name] >= SURE]
         if not sure:
             return None
         label = max(sure, key=lambda name: len(kinds[name]))
         return Verdict(label, {kind: confidences[kind] for kind in kinds[label]})
-
-    def _confidence(self, shares: Floats, name: str) -> float:
-        """P(label) = P(parent) P(label | parent), where the parent's own looks get a head start."""
-        confidence = shares[self._members[name]].sum()
-        for parent in self._scope.kinds[name][1:]:
-            if self._scope.hierarchy[parent].looks_like and parent in self._index:
-                total = shares[self._members[parent]].sum() + 1e-12
-                confidence *= total / (total + np.expm1(SUBTYPE_MARGIN) * shares[self._index[parent]])
-        return float(confidence)
 
 
 def _rivals(covered: list[str], models_dir: Path | None) -> Floats:

@@ -23,7 +23,7 @@ def describe(hierarchy: Hierarchy, name: str) -> list[str]:
     if name in CATCH_ALLS:
         return []
     if label.looks_like:
-        return [*label.looks_like, *_in_colours(hierarchy, name)]
+        return list(label.looks_like)
     borrowed = [
         phrase.replace(_words(parent), _words(name))
         for parent in label.type_of
@@ -56,7 +56,7 @@ def embed(phrases: Sequence[str], models_dir: Path | None) -> Floats:
     return np.array([known[text] for text in prompts], np.float32)
 
 
-def _in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
+def in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
     """A parent's phrases in each colour, so that colour alone does not make a red can a Coke."""
     subtypes = hierarchy.subtypes(name)
     taken = {word for subtype in subtypes for word in subtype.split("_")}  # As by red_mug.
