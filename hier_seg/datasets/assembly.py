@@ -32,12 +32,16 @@ def frame_from_images(
     depth_info: Message | None,
     topics: Topics,
     lookup: Lookup,
+    depth_scale: float = 1.0,
 ) -> Frame:
-    """The frame that the colour camera saw, at the colour image's size and stamp, without a pose."""
+    """The frame that the colour camera saw, at the colour image's size and stamp, without a pose.
+
+    `depth_scale` is for recordings that state another unit than their encoding's.
+    """
     with naming(topics.color):
         pixels = decode_color(color)
     with naming(topics.depth):
-        metres = decode_depth(depth)
+        metres = decode_depth(depth) * np.float32(depth_scale)
     with naming(topics.color_info):
         if color_info is None:
             raise InputError(
@@ -106,6 +110,6 @@ def _registered(depth: Floats, info: Message | None, color: Lens, offset: Floats
 
 def _wrong_size(shape: tuple[int, ...], lens: Lens) -> InputError:
     return InputError(
-        f"the images are {shape[1]}x{shape[0]}, but the calibration is for {lens.raw.width}x{lens.raw.height}: "
-        "use the calibration of the camera mode that took them"
+        f"the images are {shape[1]}x{shape[0]}, but the calibration is for "
+        f"{lens.raw.width}x{lens.raw.height}: use the calibration of the camera mode that took them"
     )

@@ -7,8 +7,6 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from hier_seg.arrays import Floats
 from hier_seg.datasets import realsense
 from hier_seg.datasets.assembly import frame_from_images
@@ -56,7 +54,7 @@ class Bag:
         self.fixed_frame = self._choose_fixed_frame(fixed_frame)
         """The frame of the poses; None if tf joins the camera to no upright frame."""
         units = recording.records([realsense.unit_topic(self.topics.depth or "")])
-        self._depth_scale = np.float32(next((round(unit.message.data * 1000, 6) for unit in units), 1))
+        self._depth_scale = next((round(unit.message.data * 1000, 6) for unit in units), 1.0)
 
     def __len__(self) -> int:
         return min(self._recording.counts[topic] for topic in self._sources)
@@ -92,10 +90,9 @@ class Bag:
         image = color.record.message
         lookup = partial(self.transforms.lookup, stamp=stamp_of(image), arrival=color.record.arrival)
         with naming(f"{self._recording.path}, frame {index}"):
-            frame = frame_from_images(
-                image, depth.record.message, color.info, depth.info, self.topics, lookup
-            )
-            return self._placed(replace(frame, depth=frame.depth * self._depth_scale), index, color.record)
+            messages = (image, depth.record.message, color.info, depth.info)
+            frame = frame_from_images(*messages, self.topics, lookup, self._depth_scale)
+            return self._placed(frame, index, color.record)
 
     def _from_cloud(self, index: int, record: Record) -> Frame:
         with naming(f"{self._recording.path}, frame {index}: {record.topic}"):

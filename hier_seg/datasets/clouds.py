@@ -97,7 +97,8 @@ def _frame(color: Image, x: Floats, y: Floats, z: Floats) -> Frame:
         if (z < 0).any():
             raise _not_optical()
         return Frame(color, np.zeros_like(depth), nominal_camera(width, height))
-    (fx, cx), (fy, cy) = _fit_axis(u, x[v, u] / z[v, u]), _fit_axis(v, y[v, u] / z[v, u])
+    with np.errstate(all="ignore"):
+        (fx, cx), (fy, cy) = _fit_axis(u, x[v, u] / z[v, u]), _fit_axis(v, y[v, u] / z[v, u])
     return Frame(color, depth, Intrinsics(width, height, fx, fy, cx, cy))
 
 

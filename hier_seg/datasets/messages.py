@@ -81,7 +81,7 @@ def decode_color(image: Message) -> Image:
     encoding = encoding_of(image)
     if encoding not in _COLOR_ENCODINGS:
         raise InputError(
-            f"{image.encoding[:32]!r} is not a colour encoding: use a topic in rgb8, bgr8, mono8, YUV or Bayer"
+            f"{image.encoding[:32]!r} is not a colour encoding: use a topic in RGB, BGR, grey, YUV or Bayer"
         )
     kind, channels, conversion = _COLOR_ENCODINGS[encoding]
     planar = encoding.startswith("nv")

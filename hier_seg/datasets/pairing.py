@@ -17,8 +17,8 @@ _QUEUE_LENGTH = 60
 def never_paired(topics: Topics, skew: float) -> str:
     """What to tell an operator whose streams are `skew` seconds apart."""
     return (
-        f"{topics.color} and {topics.depth} never pair: their stamps are {abs(skew):.3f} s apart, and at most "
-        f"{MAX_SKEW} s will do. Stamp both from one clock, or turn on the driver's synchronisation"
+        f"{topics.color} and {topics.depth} never pair: their stamps are {abs(skew):.3f} s apart, and "
+        f"at most {MAX_SKEW} s will do. Stamp both from one clock, or turn on the driver's synchronisation"
     )
 
 
