@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,9 +13,11 @@ import numpy as np
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
+from hier_seg.scene.affordances import grasp_in_view
+from hier_seg.scene.clouds import depths_towards
 from hier_seg.scene.evidence import Vote, add_view, covers, verdict
 from hier_seg.scene.objects import Measurement, Observation, SceneObject, depth_tolerance
-from hier_seg.scene.shapes import transform, untransform
+from hier_seg.scene.shapes import transform
 
 CAPACITY = 10_000
 KEPT_POINTS = 32
@@ -51,8 +54,8 @@ class Remembered:
     seen: SceneObject
     """That view, without its measurement."""
     stamp: float
-    distance: float = 0.0
-    """From the camera, in that view."""
+    viewer: Floats
+    """Where the camera was for that view."""
     grasp: Floats | None = None
     """A gripper pose in the frame of `measurement`, if that view showed one."""
     misses: int = 0
@@ -78,6 +81,11 @@ class Snapshot:
 
     def __len__(self) -> int:
         return len(self.in_view) + len(self._rows)
+
+    def everything(self, limit: int) -> list[Remembered]:
+        """The measured objects: those in view, then the most recently seen."""
+        measured = [thing for thing in self.in_view if thing.measurement]
+        return (measured + list(self._rows["object"][::-1][:limit]))[:limit]
 
     def recall(self, kind: str, max_age: float = np.inf, limit: int = 16) -> list[Remembered]:
         """The objects of a kind or its subtypes: all in view, then the `limit` surest of the rest."""
@@ -142,7 +150,8 @@ class Memory:
                 measurement=place,
                 seen=replace(seen, measurement=None),
                 stamp=observation.frame.stamp or 0.0,
-                distance=float(seen.measurement.position[2]) if seen.measurement else 0.0,
+                viewer=np.zeros(3) if observation.frame.pose is None else observation.frame.pose[:3, 3],
+                grasp=grasp_in_view(observation, seen, self.hierarchy),
                 votes=votes,
             )
         return tuple(fused.values())
@@ -236,30 +245,19 @@ def _forget_the_gone(rows: np.ndarray, frame: Frame) -> np.ndarray:
     """Drop what the camera sees through, or keeps missing. What is hidden or out of view stays."""
     if frame.pose is None:
         return rows
-    distance, measured = _depths(frame, frame.pose, (rows["low"] + rows["high"]) / 2)
+    _, measured = depths_towards(frame, (rows["low"] + rows["high"]) / 2)
     shown = np.flatnonzero(np.isfinite(measured))
     if not len(shown):
         return rows
     points = np.array([thing.measurement.points for thing in rows["object"][shown]])
-    expected, measured = _depths(frame, frame.pose, points)
+    expected, measured = depths_towards(frame, points)
     behind = (measured - expected) / depth_tolerance(expected)
     keep = np.ones(len(rows), bool)
     keep[shown] = (behind > 1).mean(axis=1) < GONE_SHARE
     for row in shown[(behind > -1).mean(axis=1) >= GONE_SHARE]:
         thing = rows["object"][row]
-        if distance[row] <= MISS_RANGE * thing.distance:
+        now, then = (math.dist(thing.measurement.position, at) for at in (frame.pose[:3, 3], thing.viewer))
+        if now <= MISS_RANGE * then:
             rows["object"][row] = replace(thing, misses=thing.misses + 1)
             keep[row] &= thing.misses + 1 < MAX_MISSES
     return rows[keep]
-
-
-def _depths(frame: Frame, camera: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The depth of fixed points, and the depth measured towards them: NaN outside the image."""
-    local = untransform(camera, points)
-    depth = local[..., 2].copy()
-    local[..., 2] = np.maximum(depth, 1e-6)
-    u, v = np.moveaxis(np.rint(frame.intrinsics.project(local)), -1, 0)
-    inside = (depth > 0) & (u >= 0) & (u < frame.intrinsics.width) & (v >= 0) & (v < frame.intrinsics.height)
-    measured = np.full(depth.shape, np.nan)
-    measured[inside] = frame.depth[v[inside].astype(int), u[inside].astype(int)]
-    return depth, measured

@@ -9,13 +9,12 @@ import numpy as np
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.labeling.result import Labeling, Region
-from hier_seg.scene.shapes import Box, upright_pose
+from hier_seg.scene.shapes import Box, upright_box
 
 GRID_SAMPLES = 600  # Per region: the size is then right to a twenty-fifth, whatever the image size.
 MIN_SAMPLES = 6
 MIN_MEASURED_SHARE = 0.2  # With less, as on glass, what was measured is probably the background.
 GAP_SHARE = 0.2  # A jump in depth of this share of a region's extent parts it from what its mask bled onto.
-TRIM_SHARE = 0.02  # Of the points at each end of each axis, left out of the size.
 _LEVEL_CAMERA = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -105,7 +104,7 @@ def _locate(frame: Frame, instances: Ints, region: Region, members: Bools, to_le
     u, v = left_most + step * columns, top_most + step * rows
     points = frame.intrinsics.backproject(u, v, depth[surface])
     anchor = np.argmin((u - region.pixel[0]) ** 2 + (v - region.pixel[1]) ** 2)
-    box = _upright_box(points, to_level)
+    box = upright_box(points, to_level)
     pose = box.pose.copy()
     pose[:3, 3] = points[anchor]
     return SceneObject(region, Measurement(pose, box, points), (int(u[anchor]), int(v[anchor])), coverage)
@@ -128,16 +127,3 @@ def _own_surface(depth: Floats, mask: Bools, angular_extent: float) -> Bools | N
     nearest = depths[jumps[run - 1] + 1 if run else 0]
     farthest = depths[jumps[run] if run < len(jumps) else -1]
     return mask & (depth >= nearest) & (depth <= farthest)
-
-
-def _upright_box(points: Floats, to_level: Floats) -> Box:
-    level = points @ to_level.T
-    _, sides, degrees = cv2.minAreaRect(level[:, :2].astype(np.float32))
-    yaw = math.radians(degrees if sides[0] >= sides[1] else degrees - 90)
-    pose = upright_pose((0.0, 0.0, 0.0), yaw)
-    pose[:3, :3] = to_level.T @ pose[:3, :3]
-    along = np.sort(pose[:3, :3].T @ points.T)
-    trim = int(TRIM_SHARE * len(points))
-    low, high = along[:, trim], along[:, -1 - trim]
-    pose[:3, 3] = pose[:3, :3] @ (low + high) / 2
-    return Box(pose, high - low)

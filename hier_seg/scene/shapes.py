@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import itertools
+import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hier_seg.arrays import Floats
 
 UP = np.array([0.0, 0.0, 1.0])
+TRIM_SHARE = 0.02  # Of the points at each end of each axis, left out of a fitted box.
+_LEVEL = np.eye(3)
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
@@ -81,3 +85,20 @@ class Box:
         """How far each point is from the box; 0 inside it."""
         outside = np.maximum(np.abs(untransform(self.pose, points)) - self.size / 2, 0.0)
         return np.asarray(np.linalg.norm(outside, axis=-1))
+
+
+def upright_box(points: Floats, to_level: Floats = _LEVEL) -> Box:
+    """The box around points whose z axis is up and whose x axis is its longer side.
+
+    `to_level` turns the points' frame into one whose z axis is up.
+    """
+    level = points @ to_level.T
+    _, sides, degrees = cv2.minAreaRect(level[:, :2].astype(np.float32))
+    yaw = math.radians(degrees if sides[0] >= sides[1] else degrees - 90)
+    pose = upright_pose((0.0, 0.0, 0.0), yaw)
+    pose[:3, :3] = to_level.T @ pose[:3, :3]
+    along = np.sort(pose[:3, :3].T @ points.T)
+    trim = int(TRIM_SHARE * len(points))
+    low, high = along[:, trim], along[:, -1 - trim]
+    pose[:3, 3] = pose[:3, :3] @ (low + high) / 2
+    return Box(pose, high - low)

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hier_seg.arrays import Floats
+from hier_seg.scene.gripper import MAX_OPENING
 from hier_seg.scene.memory import Memory
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box, upright_pose
@@ -46,7 +47,7 @@ class Body:
     min_reach: float = 0.3
     max_reach: float = 1.0
     """From a shoulder to the point between the fingertips."""
-    gripper_opening: float = 0.09
+    gripper_opening: float = MAX_OPENING
 
     def shoulder_of(self, arm: Arm) -> Floats:
         """A shoulder in the base's frame."""
@@ -137,6 +138,9 @@ class Senses(Protocol):
 
     @property
     def memory(self) -> Memory: ...
+
+    def silence(self) -> float:
+        """Seconds since the newest observation arrived; infinite before the first."""
 
     def observe(self, since: float, attention: Sequence[str]) -> Observation | None:
         """The newest observation taken at or after `since` and already in `memory`, if there is one.

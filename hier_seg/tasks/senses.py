@@ -15,6 +15,9 @@ class LocalSenses:
     perceive: Callable[[Sequence[str]], Observation]
     """Given the labels to attend to, observes a new frame that has a stamp and a pose."""
 
+    def silence(self) -> float:
+        return 0.0
+
     def observe(self, since: float, attention: Sequence[str]) -> Observation:
         observation = self.perceive(attention)
         self.memory.update(observation)

@@ -1,0 +1,228 @@
+"""The three tasks, each as a behaviour tree that is ready to tick. See docs/tasks.md."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from py_trees.behaviour import Behaviour
+from py_trees.decorators import FailureIsSuccess, Retry
+
+from hier_seg.errors import UnknownLabelError
+from hier_seg.scene.shapes import Box
+from hier_seg.tasks.behaviours import Condition, Step, first_of, in_order
+from hier_seg.tasks.dry_run import rehearse
+from hier_seg.tasks.find import Query, attention
+from hier_seg.tasks.fridge import DoorKeeper
+from hier_seg.tasks.mission import Action, Mission, Options, succeeds
+from hier_seg.tasks.outcome import AbortError, StepError, TaskError
+from hier_seg.tasks.picking import pick_in_the_open
+from hier_seg.tasks.placing import place
+from hier_seg.tasks.robot import Arm, BasePose, Robot, Senses
+from hier_seg.tasks.search import places
+from hier_seg.tasks.searching import Search
+from hier_seg.tasks.shelves import Shelves
+from hier_seg.tasks.task import Task
+
+__all__ = ["Options", "fetch_object", "place_object", "search_object"]
+
+CANDIDATES = 3  # Objects or containers that are tried before a task gives up.
+ATTEMPTS = 3  # At one grasp.
+
+
+def search_object(
+    robot: Robot,
+    senses: Senses,
+    label: str,
+    options: Options | None = None,
+    allow_substitute: bool = False,
+    max_steps: int | None = None,
+) -> Task:
+    """Move and look until the object is seen from close by, going to at most `max_steps` places."""
+
+    def tree(mission: Mission, query: Query) -> Behaviour:
+        if mission.options.dry_run:
+            return Step("plan", mission, partial(rehearse, mission, query))
+        return in_order(
+            "search_object",
+            Step("get ready", mission, partial(_get_ready, mission)),
+            Step("search", mission, Search(mission, query, max_steps=max_steps).run),
+        )
+
+    return _task(Mission(robot, senses, options or Options()), Query(label, allow_substitute), tree, "")
+
+
+def fetch_object(
+    robot: Robot,
+    senses: Senses,
+    label: str,
+    options: Options | None = None,
+    allow_substitute: bool = True,
+    deliver_to: BasePose | None = None,
+) -> Task:
+    """Find an item, in its fridge if need be, and bring it to `deliver_to` or back to the start."""
+
+    def tree(mission: Mission, query: Query) -> Behaviour:
+        containers = places(senses.memory.hierarchy, query.label, "found_in")
+        if mission.options.dry_run:
+            return Step("plan", mission, partial(rehearse, mission, query, grasp=True, containers=containers))
+        destination = deliver_to
+
+        def get_ready() -> Action[None]:
+            nonlocal destination
+            if any(map(robot.load, Arm)):
+                raise StepError(TaskError.BUSY_HANDS, "the robot still holds something: place it first")
+            yield from _get_ready(mission)
+            destination = destination or robot.base_pose()
+
+        def deliver() -> Action[None]:
+            yield from mission.back_away()
+            yield from mission.drive(np.array(destination))
+
+        return in_order(
+            "fetch_object",
+            Step("get ready", mission, get_ready),
+            Retry("try each candidate", _find_and_take(mission, query, containers), CANDIDATES),
+            Retry("keep trying", Step("deliver", mission, deliver), ATTEMPTS),
+        )
+
+    return _task(
+        Mission(robot, senses, options or Options()), Query(label, allow_substitute), tree, "fetched the"
+    )
+
+
+def place_object(
+    robot: Robot,
+    senses: Senses,
+    label: str,
+    options: Options | None = None,
+    allow_substitute: bool = True,
+    arm: Arm | None = None,
+    load: Box | None = None,
+) -> Task:
+    """Put what an arm holds on an object. Give `arm` and `load` for an item that was handed to the robot."""
+    arm = arm or next(filter(robot.load, Arm), Arm.RIGHT)
+    load = load or robot.load(arm)
+
+    def tree(mission: Mission, query: Query) -> Behaviour:
+        if load is None:
+            raise AbortError(TaskError.NOTHING_HELD, "the robot holds nothing: fetch something first")
+        if mission.options.dry_run:
+            return Step("plan", mission, partial(rehearse, mission, query, load=load))
+        search = Search(mission, query)
+
+        def get_ready() -> Action[None]:
+            if not mission.holds_something(arm):
+                raise StepError(TaskError.NOTHING_HELD, f"the {arm.value} gripper is empty")
+            robot.set_load(arm, load)
+            yield from _get_ready(mission)
+
+        attempt = in_order(
+            "find and place",
+            Condition("still holding it?", lambda: robot.load(arm) is not None),
+            Step("search", mission, search.run),
+            Step("put down", mission, partial(place, mission, arm, load)),
+        )
+        return in_order(
+            "place_object",
+            Step("get ready", mission, get_ready),
+            Retry("try each candidate", attempt, CANDIDATES),
+        )
+
+    return _task(
+        Mission(robot, senses, options or Options()), Query(label, allow_substitute), tree, "put it on the"
+    )
+
+
+def _find_and_take(mission: Mission, query: Query, containers: tuple[str, ...]) -> Behaviour:
+    keeper = DoorKeeper(mission)
+    shelves = Shelves(mission, keeper, query)
+    in_container = False
+
+    def search() -> Action[None]:
+        nonlocal in_container
+        yield from searcher.run()
+        assert mission.answer
+        assert mission.answer.object
+        in_container = any(
+            mission.snapshot.hierarchy.is_a(mission.answer.object.label, c) for c in containers
+        )
+
+    searcher = Search(mission, query, containers)
+    reach_in = in_order(
+        "reach in",
+        Step("open door", mission, keeper.open),
+        Step("look inside", mission, shelves.look),
+        Retry("keep trying", Step("grasp item", mission, shelves.pick), ATTEMPTS),
+    )
+    from_container = in_order(
+        "from a container",
+        Condition("found a container?", lambda: in_container),
+        Retry(
+            "keep trying",
+            in_order(
+                "take the handle",
+                Step("measure handle", mission, keeper.measure),
+                Step("grasp handle", mission, keeper.grasp),
+            ),
+            2,
+        ),
+        FailureIsSuccess("whatever happens", reach_in),
+        Step("close door", mission, keeper.close),
+        Condition("holding the item?", lambda: mission.arm is not None),
+    )
+    in_the_open = in_order(
+        "in the open",
+        Condition("found the item?", lambda: not in_container),
+        Retry(
+            "keep trying", Step("grasp item", mission, partial(pick_in_the_open, mission, query)), ATTEMPTS
+        ),
+    )
+    return in_order(
+        "find and take", Step("search", mission, search), first_of("take", from_container, in_the_open)
+    )
+
+
+def _get_ready(mission: Mission) -> Action[None]:
+    """Wait for the camera, and fold the arms for driving."""
+    robot = mission.robot
+    yield from mission.observe()
+    for arm in Arm:
+        if robot.load(arm) is None:
+            yield from succeeds(mission.grip(arm, 0.0))
+            if mission.holds_something(arm):
+                message = f"the {arm.value} gripper holds something unknown, perhaps a door: free it first"
+                raise StepError(TaskError.BUSY_HANDS, message)
+    robot.set_obstacles({})
+    for arm in Arm:
+        yield from mission.tuck(arm)
+
+
+def _task(mission: Mission, query: Query, tree: Callable[[Mission, Query], Behaviour], verb: str) -> Task:
+    """A task whose first tick reports it if the request makes no sense."""
+    hierarchy = mission.senses.memory.hierarchy
+
+    def summary() -> str:
+        assert mission.answer
+        assert mission.answer.object
+        if mission.options.dry_run:
+            return f"dry run, nothing moved: {mission.answer.message}"
+        return (
+            f"{verb} {mission.answer.object.label} ({mission.answer.message})"
+            if verb
+            else mission.answer.message
+        )
+
+    try:
+        target = hierarchy.resolve(query.label)
+        mission.attention = attention(hierarchy, target)
+        root = tree(mission, Query(target, query.allow_substitute))
+    except UnknownLabelError as error:
+        root = Step("check request", mission, partial(_refuse, TaskError.UNKNOWN_LABEL, str(error)))
+    except AbortError as error:
+        root = Step("check request", mission, partial(_refuse, error.error, str(error)))
+    return Task(mission, root, summary)
+
+
+def _refuse(error: TaskError, message: str) -> Action[None]:
+    yield from ()
+    raise StepError(error, message)

@@ -1,0 +1,191 @@
+"""The state that a task's steps share, and the small actions that they are made of.
+
+An action is a generator that yields whenever it waits, so that no tick blocks.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from hier_seg.arrays import Floats
+from hier_seg.scene.memory import Snapshot
+from hier_seg.scene.objects import Observation
+from hier_seg.scene.shapes import Box, heading
+from hier_seg.tasks.find import Answer
+from hier_seg.tasks.outcome import AbortError, Feedback, Plan, StepError, TaskError
+from hier_seg.tasks.robot import Arm, BasePose, Motion, MotionState, Robot, Senses
+from hier_seg.tasks.site import Site
+from hier_seg.tasks.space import MARGIN, Clutter, Space, turn_between
+
+T = TypeVar("T")
+Action: TypeAlias = Generator[None, None, T]
+
+MAX_FRAMES = 10  # Waited for in one look, while crops are scored or a transform is missing.
+MAX_DRIVES = 4
+RUN_UP = 0.25  # Planners keep away from furniture, so this last stretch is crept.
+MIN_HELD_GAP = 0.002  # Thinner than the rim of a cup.
+
+
+@dataclass(frozen=True)
+class Options:
+    site: Site = field(default_factory=Site)
+    timeout: float = 600.0
+    stale_after: float = 5.0
+    """Seconds without a labelled frame after which the robot stops."""
+    dry_run: bool = False
+    """Plan from what the camera shows, and command nothing."""
+    on_look: Callable[[Observation], None] | None = None
+
+
+class Mission:
+    def __init__(self, robot: Robot, senses: Senses, options: Options) -> None:
+        self.robot, self.senses, self.options = robot, senses, options
+        self.attention: tuple[str, ...] = ()
+        self.feedback, self.plan = Feedback(), Plan()
+        self.answer: Answer | None = None
+        self.arm: Arm | None = None
+        self.failures: list[tuple[str, StepError]] = []
+        """Each step that failed, by name."""
+        self.has_looked = False
+        self.obstacles: dict[str, Box] = {}
+        self._clutter = Clutter(robot.body)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        snapshot = self.senses.memory.snapshot
+        if snapshot is None or not snapshot.fixed:
+            raise AbortError(TaskError.NO_TRANSFORM, "memory was reset, or lost the fixed frame")
+        return snapshot
+
+    @property
+    def here(self) -> Floats:
+        return np.array(self.robot.base_pose())
+
+    def say(self, message: str) -> None:
+        self.feedback = replace(self.feedback, message=message)
+
+    def show(self, **parts: Any) -> None:
+        self.plan = replace(self.plan, **parts)
+
+    def space(self, center: Floats, *extra: Floats) -> Space:
+        """The free floor around a point, less the `extra` obstacle points."""
+        obstacles = np.concatenate([self._clutter.points(), *extra])
+        return Space.around(center, self.robot.body, self.options.site.grid, obstacles)
+
+    def avoid(self, **boxes: Box) -> None:
+        self.obstacles.update(boxes)
+        self.robot.set_obstacles(dict(self.obstacles))
+
+    def holds_something(self, arm: Arm) -> bool:
+        return self.robot.gripper_gap(arm) > MIN_HELD_GAP
+
+    def do(self, motion: Motion, what: str) -> Action[None]:
+        """Wait for a motion, and stop it if the task is interrupted."""
+        try:
+            while motion.state is MotionState.RUNNING:
+                yield
+        finally:
+            if motion.state is MotionState.RUNNING:
+                motion.cancel()
+        if motion.state is MotionState.FAILED:
+            raise StepError(TaskError.MOTION_FAILED, f"could not {what}: {motion.message}")
+        yield  # A cancel is noticed before the next motion starts, however quick this one was.
+
+    def observe(self, clutter: bool = True) -> Action[Observation]:
+        """A frame taken from now on, in the fixed frame and with its candidates scored."""
+        since = asked = self.robot.now()
+        for _ in range(MAX_FRAMES):
+            while (observation := self.senses.observe(since, self.attention)) is None:
+                if self.robot.now() - asked > 3 * self.options.stale_after:
+                    raise AbortError(
+                        TaskError.STALE_CAMERA, "frames arrive with old stamps: check the clocks"
+                    )
+                yield
+            if observation.frame.pose is not None and not self._pending(observation):
+                break
+            since, asked = (observation.frame.stamp or since) + 1e-3, self.robot.now()
+        assert observation
+        if observation.frame.pose is None:
+            raise AbortError(
+                TaskError.NO_TRANSFORM, "no transform from the camera to the fixed frame: check tf"
+            )
+        self.has_looked = True
+        if clutter:
+            self._clutter.add(observation.frame)
+        if self.options.on_look:
+            self.options.on_look(observation)
+        return observation
+
+    def look(self, point: Floats, holding_door: bool = False) -> Action[Observation]:
+        """Observe a point, turning the base if the head alone cannot."""
+        if not (yield from succeeds(self.do(self.robot.look_at(point), "turn the head"))):
+            if not holding_door:
+                x, y, _ = self.here
+                yield from self.drive(np.array([x, y, np.arctan2(point[1] - y, point[0] - x)]))
+            yield from self.do(self.robot.look_at(point), "turn the head")
+        return (yield from self.observe(clutter=not holding_door))
+
+    def drive(self, stance: Floats) -> Action[None]:
+        goal = BasePose(*map(float, stance))
+        self.show(stance=goal)
+        yield from self.do(self.robot.drive(goal), f"drive to ({goal.x:.2f}, {goal.y:.2f})")
+
+    def creep(self, stance: Floats, holding: Arm | None = None) -> Action[None]:
+        goal = BasePose(*map(float, stance))
+        self.show(stance=goal)
+        yield from self.do(self.robot.creep(goal, holding), "move the base")
+
+    def go(self, stances: Iterable[Floats], exactly: bool = False) -> Action[Floats]:
+        """Go to the first of the stances that can be reached."""
+        reason = "no free floor near enough"
+        for stance in itertools.islice(stances, MAX_DRIVES):
+            try:
+                yield from self._dock(stance) if exactly else self.drive(stance)
+            except StepError as error:
+                reason = str(error)
+            else:
+                return stance
+        raise StepError(TaskError.UNREACHABLE, reason)
+
+    def back_away(self) -> Action[None]:
+        """Leave the furniture, if there is room behind, so that the planner can take over."""
+        here = self.here
+        space, behind = self.space(here), here - RUN_UP * heading(here[2])
+        if space.clearance(here[None])[0] < RUN_UP and space.passable(here, behind):
+            yield from succeeds(self.creep(behind))
+
+    def tuck(self, arm: Arm) -> Action[None]:
+        yield from self.do(self.robot.tuck(arm), f"tuck the {arm.value} arm")
+
+    def grip(self, arm: Arm, opening: float) -> Action[None]:
+        verb = "open" if opening else "close"
+        yield from self.do(self.robot.set_gripper(arm, opening), f"{verb} the {arm.value} gripper")
+
+    def _dock(self, stance: Floats) -> Action[None]:
+        space, run_up = self.space(stance), stance - RUN_UP * heading(stance[2])
+        roomy = space.clearance(run_up[None])[0] > MARGIN and space.passable(run_up, stance)
+        yield from self.drive(run_up if roomy else stance)
+        here = self.here
+        if np.linalg.norm(here[:2] - stance[:2]) > 0.01 or abs(turn_between(here[2], stance[2])) > 0.02:
+            if np.linalg.norm(here[:2] - stance[:2]) > 3 * RUN_UP or not space.passable(here, stance):
+                raise StepError(TaskError.UNREACHABLE, "the base stopped too far from where it was sent")
+            yield from self.creep(stance)
+
+    def _pending(self, observation: Observation) -> bool:
+        hierarchy = self.senses.memory.hierarchy
+        hedges = {kind for label in self.attention for kind in hierarchy.types(label)}
+        return any(region.pending and region.label in hedges for region in observation.labeling.regions)
+
+
+def succeeds(action: Action[Any]) -> Action[bool]:
+    """Run an action whose failure the caller can live with."""
+    try:
+        yield from action
+    except StepError:
+        return False
+    return True

@@ -1,0 +1,194 @@
+"""Where to look next. Wu's section VIII: go where the target is most likely, and backtrack.
+
+The hierarchy says what is likely: a part is on its whole, and things are found in or on others.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from hier_seg.arrays import Bools, Floats
+from hier_seg.frame import Frame
+from hier_seg.hierarchy import Hierarchy
+from hier_seg.scene.memory import Remembered, Snapshot
+from hier_seg.scene.shapes import heading
+from hier_seg.tasks.site import Site, Viewpoint
+from hier_seg.tasks.space import turn_between
+
+SIGHT = 3.5  # Furniture is labelled reliably up to here.
+PATCH = 0.3  # The floor is tracked in patches of this size.
+MIN_NEW_PATCHES = 5  # A look that shows less new floor is not worth its time.
+RING = 1.5  # Without a map, each viewpoint is looked around from: the "floor" is a ring of this radius.
+HALF_VIEW = np.radians(29.0)  # A Kinect's, less a margin.
+SUPPORT_DISTANCE = 1.2
+MIN_LEAD_CONFIDENCE = 0.25
+SIDES = 4  # A part may face away, so its whole is looked at from up to this many sides.
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    """A place that deserves a look from close by."""
+
+    point: Floats
+    distance: float
+    """The best level distance to look from."""
+    source: Remembered
+    likelihood: float
+    sides: int = 1
+
+
+def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
+    """A label's `found_in` or `found_on`, with those that it inherits."""
+    kinds = (label, *hierarchy.types(label))
+    return tuple(dict.fromkeys(place for kind in kinds for place in getattr(hierarchy[kind], relation)))
+
+
+def viewing_distance(thing: Remembered) -> float:
+    """From where the whole object fits in the image."""
+    assert thing.measurement
+    return float(np.clip(0.65 + 0.6 * thing.measurement.size.max(), 0.8, 1.6))
+
+
+def lead_to(thing: Remembered, likelihood: float, sides: int = 1) -> Lead:
+    assert thing.measurement
+    return Lead(
+        thing.measurement.box.center, viewing_distance(thing), thing, likelihood * thing.confidence, sides
+    )
+
+
+def leads(snapshot: Snapshot, target: str) -> list[Lead]:
+    """What in memory hints at the target: itself, its wholes, things that may be it, and where it is kept."""
+    hierarchy = snapshot.hierarchy
+
+    def known(kind: str) -> list[Remembered]:
+        return [t for t in snapshot.recall(kind) if t.measurement and t.confidence > MIN_LEAD_CONFIDENCE]
+
+    found = [lead_to(thing, 1.0) for thing in known(target)]
+    wholes = hierarchy.wholes(target)
+    found += [lead_to(thing, 0.7, SIDES) for whole in wholes[-1:] for thing in known(whole)]
+    outermost = wholes[-1] if wholes else target
+    for parent in hierarchy[outermost].type_of:
+        found += [lead_to(thing, 0.3) for thing in known(parent) if thing.label == parent]
+    for support in places(hierarchy, outermost, "found_on"):
+        for thing in known(support):
+            assert thing.measurement
+            points = thing.measurement.points
+            tops = points[points[:, 2] > np.quantile(points[:, 2], 0.75) - 0.05]
+            found += [Lead(point, SUPPORT_DISTANCE, thing, 0.25 * thing.confidence) for point in tops]
+    return found
+
+
+class Exploration:
+    """What a search has looked at, and where it has been."""
+
+    def __init__(self, site: Site, start: Floats) -> None:
+        self._site = site
+        self._graph = site.viewpoints
+        if site.grid:
+            self._unseen = site.grid.sample(PATCH)
+        else:
+            ring = RING * np.array([heading(angle)[:2] for angle in np.radians(np.arange(0, 360, 5))])
+            self._unseen = np.concatenate([ring + at for at in (start[:2], *map(_position, self._graph))])
+        self._looks: list[tuple[Floats, Floats]] = []
+        self._given_up: list[Floats] = []
+        self._trail: list[Viewpoint] = []
+        self._visited: set[Viewpoint] = set()
+
+    def record(self, frame: Frame) -> None:
+        assert frame.pose is not None
+        eye, forward = frame.pose[:3, 3], frame.pose[:3, 2]
+        self._looks.append((eye, forward))
+        if forward[2] > -0.6:  # A steep look shows little of the room.
+            self._unseen = self._unseen[~self._shown(eye[:2], np.arctan2(forward[1], forward[0]))]
+
+    def sides_seen(self, lead: Lead) -> list[Floats]:
+        """The places from which a lead has been looked at from close enough."""
+        eyes: list[Floats] = []
+        for eye, forward in self._looks:
+            offset = lead.point - eye
+            near = np.linalg.norm(offset[:2]) < lead.distance + 0.45
+            centred = offset @ forward > np.cos(0.8 * HALF_VIEW) * np.linalg.norm(offset)
+            if near and centred and all(np.linalg.norm(eye - other) > 0.4 for other in eyes):
+                eyes.append(eye)
+        return eyes
+
+    def tried(self, lead: Lead) -> None:
+        """Count an attempt, which may have shown nothing, so that no lead is followed for ever."""
+        self._given_up.append(lead.point)
+
+    def best_lead(self, candidates: list[Lead], here: Floats) -> Lead | None:
+        """The likeliest lead that is still open, the nearer the better."""
+
+        def promise(lead: Lead) -> float:
+            return float(lead.likelihood / (1 + 0.15 * np.linalg.norm(lead.point[:2] - here[:2])))
+
+        for lead in sorted(candidates, key=promise, reverse=True):
+            attempts = sum(
+                np.linalg.norm(lead.point - point) < 0.35 * lead.distance for point in self._given_up
+            )
+            if max(attempts, len(self.sides_seen(lead))) < lead.sides:
+                return lead
+        return None
+
+    def next_direction(self, here: Floats) -> float | None:
+        """The heading that shows the most new floor from here, if any is worth a look."""
+        offsets = self._unseen[self._in_sight(here[:2])] - here[:2]
+        headings = here[2] + np.radians(np.arange(0, 360, 10))
+        gains = (
+            np.abs(turn_between(headings[:, None], np.arctan2(offsets[:, 1], offsets[:, 0]))) < HALF_VIEW
+        ).sum(axis=1)
+        return float(headings[np.argmax(gains)]) if gains.max() >= MIN_NEW_PATCHES else None
+
+    def skip_direction(self, here: Floats, direction: float) -> None:
+        """Stop asking for a direction, whether or not the head got there."""
+        self._unseen = self._unseen[~self._shown(here[:2], direction)]
+
+    def next_route(self, here: Floats, candidates: list[Lead]) -> list[Viewpoint]:
+        """The viewpoints to pass on the way to the next one to look from; none when all is seen."""
+        likelihoods = {v: self._likelihood(v, candidates) for v in self._graph if v not in self._visited}
+        worthwhile = {viewpoint for viewpoint, likelihood in likelihoods.items() if likelihood > 0}
+        if not worthwhile:
+            return []
+        for earlier in reversed(self._trail):
+            if neighbours := [v for v in self._graph[earlier] if v in worthwhile]:
+                back = nx.shortest_path(self._graph, self._trail[-1], earlier)[1:]
+                return self._enter([*back, max(neighbours, key=likelihoods.__getitem__)])
+        self._trail.clear()
+        return self._enter([min(worthwhile, key=lambda v: (np.linalg.norm(_position(v) - here[:2]), v.name))])
+
+    def unreachable(self, viewpoint: Viewpoint) -> None:
+        """Take back the last route, whose goal the robot could not get to."""
+        self._trail.remove(viewpoint)
+
+    def _enter(self, route: list[Viewpoint]) -> list[Viewpoint]:
+        self._trail.append(route[-1])
+        self._visited.add(route[-1])
+        return route
+
+    def _likelihood(self, viewpoint: Viewpoint, candidates: list[Lead]) -> float:
+        """The new floor in sight of a viewpoint, worth more where there are hints near it."""
+        new = np.count_nonzero(self._in_sight(_position(viewpoint)))
+        hints = (
+            c.likelihood * np.exp(-np.linalg.norm(c.point[:2] - _position(viewpoint))) for c in candidates
+        )
+        return float(new * (1 + 4 * max(hints, default=0.0))) if new >= MIN_NEW_PATCHES else 0.0
+
+    def _in_sight(self, eye: Floats) -> Bools:
+        distances = np.linalg.norm(self._unseen - eye, axis=1)
+        if self._site.grid is None:
+            return np.asarray(np.abs(distances - RING) < 0.3)
+        near = distances < SIGHT
+        near[near] = self._site.grid.sees(eye, self._unseen[near])
+        return np.asarray(near)
+
+    def _shown(self, eye: Floats, direction: float) -> Bools:
+        offsets = self._unseen - eye
+        ahead = np.abs(turn_between(direction, np.arctan2(offsets[:, 1], offsets[:, 0]))) < HALF_VIEW
+        return np.asarray(self._in_sight(eye) & (ahead | (np.linalg.norm(offsets, axis=1) < 0.6)))
+
+
+def _position(viewpoint: Viewpoint) -> Floats:
+    return np.array([viewpoint.x, viewpoint.y])

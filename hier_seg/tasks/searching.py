@@ -1,0 +1,143 @@
+"""The search as the robot carries it out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hier_seg.arrays import Floats
+from hier_seg.scene.memory import Remembered
+from hier_seg.scene.shapes import heading
+from hier_seg.tasks.find import Answer, Match, Query, ranked
+from hier_seg.tasks.mission import Action, Mission
+from hier_seg.tasks.outcome import StepError, TaskError
+from hier_seg.tasks.search import Exploration, Lead, lead_to, leads
+from hier_seg.tasks.stances import viewing_stances
+
+GAZE = (2.5, 0.8)  # How far off and how high to look: a head-high camera then sees floor and worktops.
+RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
+
+
+class Search:
+    """Looks for a target until it is seen from close by. Run again, it goes on to the next one."""
+
+    def __init__(
+        self, mission: Mission, query: Query, containers: Sequence[str] = (), max_steps: int | None = None
+    ) -> None:
+        """Finding one of the `containers` ends the search too."""
+        self._mission, self._query, self._max_steps = mission, query, max_steps
+        self._wanted = (query.label, *containers)
+        self._ruled_out: list[Remembered] = []
+        self._exploration: Exploration | None = None
+        self._unreachable = ""
+
+    def run(self) -> Action[None]:
+        """Leave the answer in the mission. A substitute counts only once there is nowhere left to look."""
+        mission = self._mission
+        exploration = self._exploration = self._exploration or Exploration(mission.options.site, mission.here)
+        exploration.record((yield from mission.observe()).frame)
+        while (answer := self._confirmed(exploration)) is None and self._may_move():
+            if not (yield from self._look_further(exploration)):
+                break
+        mission.answer = answer or (yield from self._fallback(exploration))
+        if mission.answer is None:
+            reason = f" ({self._unreachable})" if self._unreachable else ""
+            raise StepError(
+                TaskError.NOT_FOUND, f"found no {self._query.label} from anywhere in reach{reason}"
+            )
+        assert mission.answer.object
+        self._ruled_out.append(mission.answer.object)
+
+    def _may_move(self) -> bool:
+        return self._max_steps is None or self._mission.feedback.steps < self._max_steps
+
+    def _answers(self, query: Query) -> list[Answer]:
+        answers = ranked(self._mission.snapshot, query)
+        return [answer for answer in answers if answer.found and answer.object and self._open(answer.object)]
+
+    def _open(self, thing: Remembered) -> bool:
+        def same(other: Remembered) -> bool:
+            assert thing.measurement
+            assert other.measurement
+            near = other.measurement.box.distance(thing.measurement.box.center) < RULED_OUT
+            return thing.id == other.id or bool(near and thing.label == other.label)
+
+        return not any(map(same, self._ruled_out))
+
+    def _confirmed(self, exploration: Exploration) -> Answer | None:
+        """An answer that still stands after a look from close by."""
+        self._mission.answer = next(iter(self._answers(Query(self._query.label))), None)
+        for answer in (answer for label in self._wanted for answer in self._answers(Query(label))):
+            assert answer.object
+            eyes = exploration.sides_seen(lead_to(answer.object, 1.0))
+            if any(np.linalg.norm(answer.object.viewer - eye) < 0.1 for eye in eyes):
+                return answer
+        return None
+
+    def _fallback(self, exploration: Exploration) -> Action[Answer | None]:
+        """The best that was seen only from afar, or a substitute, after a closer look if one can be had."""
+        for _ in range(3):
+            answer = next(iter(self._answers(self._query)), None)
+            if not answer or not answer.object or answer.match is Match.EXACT or not self._may_move():
+                break
+            if not (lead := exploration.best_lead([lead_to(answer.object, 1.0)], self._mission.here)):
+                break
+            yield from self._follow(exploration, lead)
+        return next(
+            (a for query in (self._query, *map(Query, self._wanted[1:])) for a in self._answers(query)), None
+        )
+
+    def _look_further(self, exploration: Exploration) -> Action[bool]:
+        """Follow a strong lead, else look around, else follow a weak one, else move on."""
+        mission, here = self._mission, self._mission.here
+        hints = [
+            lead
+            for label in self._wanted
+            for lead in leads(mission.snapshot, label)
+            if self._open(lead.source)
+        ]
+        lead, direction = exploration.best_lead(hints, here), exploration.next_direction(here)
+        if lead and (direction is None or lead.likelihood > 0.3):
+            yield from self._follow(exploration, lead)
+        elif direction is not None:
+            mission.say("looking around")
+            point = np.array([here[0], here[1], GAZE[1]]) + GAZE[0] * heading(direction)
+            yield from self._look(exploration, point)
+            exploration.skip_direction(here, direction)
+        elif route := exploration.next_route(here, hints):
+            mission.say(f"going to viewpoint {route[-1].name}")
+            for viewpoint in route:
+                x, y, _ = mission.here
+                yaw = np.arctan2(viewpoint.y - y, viewpoint.x - x) if viewpoint.yaw is None else viewpoint.yaw
+                arrived = yield from self._move(mission.drive(np.array([viewpoint.x, viewpoint.y, yaw])))
+            if not arrived:
+                exploration.unreachable(route[-1])
+        else:
+            return False
+        return True
+
+    def _follow(self, exploration: Exploration, lead: Lead) -> Action[None]:
+        mission = self._mission
+        mission.say(f"taking a closer look at the {lead.source.label}")
+        tried = exploration.sides_seen(lead)
+        exploration.tried(lead)
+        if tried or np.linalg.norm(lead.point[:2] - mission.here[:2]) > lead.distance + 0.3:
+            stances = viewing_stances(
+                mission.space(lead.point), lead.point, lead.distance, lead.source.viewer, tried
+            )
+            if not (yield from self._move(mission.go(stances))):
+                return
+        yield from self._look(exploration, lead.point)
+
+    def _move(self, action: Action[object]) -> Action[bool]:
+        mission = self._mission
+        try:
+            yield from action
+        except StepError as error:
+            self._unreachable = str(error)
+            return False
+        mission.feedback = replace(mission.feedback, steps=mission.feedback.steps + 1)
+        return True
+
+    def _look(self, exploration: Exploration, point: Floats) -> Action[None]:
+        exploration.record((yield from self._mission.look(point)).frame)
