@@ -1,16 +1,13 @@
 """The simulated fetch, through the real nodes, as any client would ask for it."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import rclpy
 from cv_bridge import CvBridge
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
 
 from hier_seg.action import FetchObject
@@ -23,7 +20,7 @@ from hier_seg.ros.geometry import from_point
 from hier_seg.ros.graph import Graph, simulating
 from hier_seg.ros.processes import Processes
 from hier_seg.ros.qos import NEWEST
-from hier_seg.ros.running import spin_in_background
+from hier_seg.ros.running import background_node
 from hier_seg.sim.animation import Shot
 from hier_seg.srv import FindObject
 
@@ -68,7 +65,7 @@ def run_demo(graph: Graph, seed: int, out: Path, say: Callable[[str], None]) -> 
         private_domain(),
         log_file.open("w") as log,
         Processes(graph, log) as processes,
-        _node(graph) as node,
+        background_node("demo", graph.resolve()) as node,
     ):
         audience, client = _Audience(node, say), Client(node)
         say("Starting the simulator, segmenter, labeler and task nodes")
@@ -87,20 +84,6 @@ def run_demo(graph: Graph, seed: int, out: Path, say: Callable[[str], None]) -> 
     for label, answer in answers.items():
         say(f"/find_object {label}: {_describe(answer)}")
     return Run(result, answers, audience.shots)
-
-
-@contextmanager
-def _node(graph: Graph) -> Iterator[Node]:
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    node = Node("demo", namespace=graph.resolve(), context=context)
-    executor = spin_in_background(node)
-    try:
-        yield node
-    finally:
-        executor.shutdown()
-        node.destroy_node()
-        context.shutdown()
 
 
 def _describe(answer: FindObject.Response) -> str:

@@ -49,10 +49,10 @@ def creep(state: State, goal: BasePose, holding: Arm | None) -> Outcome:
 
 
 def look_at(state: State, point: Floats) -> Outcome:
-    """Turn the head as far towards the point as its joints go."""
     x, y, z = untransform(state.base.matrix(), point)
-    pan = np.clip(np.arctan2(y, x), -_MAX_PAN, _MAX_PAN)
-    tilt = np.clip(np.arctan2(CAMERA_HEIGHT - z, np.hypot(x, y)), *_TILTS)
+    pan, tilt = np.arctan2(y, x), np.arctan2(CAMERA_HEIGHT - z, np.hypot(x, y))
+    if abs(pan) > _MAX_PAN or not _TILTS[0] <= tilt <= _TILTS[1]:
+        return Outcome([state], "the head cannot turn that far")
     seconds = 0.1 + max(abs(pan - state.pan), abs(tilt - state.tilt)) / _HEAD_SPEED
     steps = np.linspace((state.pan, state.tilt, state.time), (pan, tilt, state.time + seconds), 10).tolist()
     return Outcome([replace(state, pan=pan, tilt=tilt, time=time) for pan, tilt, time in steps])
