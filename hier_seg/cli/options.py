@@ -71,6 +71,11 @@ def progress(frames: Frames, description: str) -> Iterator[Frame]:
     yield from tqdm(prefetch(frames), description, total=len(frames), unit="frame", disable=None)
 
 
+def _together(*parameters: Decorator) -> Decorator:
+    """Several parameters as one decorator."""
+    return lambda command: functools.reduce(lambda inner, declare: declare(inner), parameters[::-1], command)
+
+
 def _grouped(name: str, build: Callable[[dict[str, Any]], object], *parameters: Decorator) -> Decorator:
     """Declare parameters, and hand the command the one value that `build` takes out of them."""
 
@@ -80,7 +85,7 @@ def _grouped(name: str, build: Callable[[dict[str, Any]], object], *parameters: 
             values[name] = build(values)
             return command(*arguments, **values)
 
-        return functools.reduce(lambda function, declare: declare(function), reversed(parameters), call)
+        return _together(*parameters)(call)
 
     return decorate
 
@@ -109,7 +114,7 @@ def _specificity(context: click.Context, parameter: click.Parameter, text: str |
     return value
 
 
-_READING = (
+reading_options = _together(
     click.option("--camera", type=FILE, help="ROS calibration file. Default: the input's own."),
     click.option("--color-topic", metavar="TOPIC", help="Colour images, where a bag leaves a choice."),
     click.option("--depth-topic", metavar="TOPIC", help="Depth images, likewise."),
@@ -124,7 +129,7 @@ input_argument = _grouped(
     _input,
     click.argument("path", metavar="INPUT", type=PATH),
     click.argument("depth", metavar="[DEPTH]", type=FILE, required=False),
-    *_READING,
+    reading_options,
 )
 """Gives the command `source: Input`. It goes after the command's own arguments."""
 
@@ -133,7 +138,7 @@ input_option = _grouped(
     _input,
     click.option("--input", "path", type=PATH, help="Frame folder, colour image, PCD cloud or bag."),
     click.option("--depth", type=FILE, help="The depth image that goes with a colour image."),
-    *_READING,
+    reading_options,
 )
 """Gives the command `source: Input | None`."""
 

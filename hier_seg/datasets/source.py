@@ -24,6 +24,18 @@ class Frames(Protocol):
     def __iter__(self) -> Iterator[Frame]: ...
 
 
+def attempts(frames: Frames) -> Iterator[Frame | InputError]:
+    """Each frame, or why it cannot be used, for readers that carry on regardless."""
+    iterator = iter(frames)
+    while True:
+        try:
+            yield next(iterator)
+        except StopIteration:
+            return
+        except InputError as error:
+            yield error
+
+
 def open_frames(
     path: Path,
     *,

@@ -24,11 +24,12 @@ from hier_seg.ros.sites import Sites
 from hier_seg.ros.world import World
 from hier_seg.tasks.api import Options, fetch_object, place_object, search_object
 from hier_seg.tasks.robot import BasePose
-from hier_seg.tasks.task import Result, Task
+from hier_seg.tasks.outcome import Result
+from hier_seg.tasks.task import Task
 
 Codes = FetchObject.Result
 """The three actions share their error codes."""
-_ACTIONS = {"search_object": SearchObject, "fetch_object": FetchObject, "place_object": PlaceObject}
+ACTIONS = {"search_object": SearchObject, "fetch_object": FetchObject, "place_object": PlaceObject}
 _TICK = 0.05
 _READY_TIME = 10.0
 """Seconds that a goal waits for the camera and the robot. A robot should not set off long after it was told."""
@@ -55,7 +56,7 @@ class TaskServers:
         )
         self._idle, self._closing = threading.Event(), threading.Event()
         self._idle.set()
-        for name, kind in _ACTIONS.items():
+        for name, kind in ACTIONS.items():
             ActionServer(
                 node,
                 kind,

@@ -12,7 +12,8 @@ from hier_seg.ros import parameters
 from hier_seg.ros.geometry import from_pose
 from hier_seg.ros.qos import LATCHED
 from hier_seg.ros.robot.whereabouts import level
-from hier_seg.tasks.site import OccupancyGrid, Site, load_site
+from hier_seg.tasks.site import OccupancyGrid, Site
+from hier_seg.tasks.site_file import load_site
 
 _FREE_PERCENT = 25
 """map_server's default threshold. Unknown cells are -1."""

@@ -1,0 +1,41 @@
+import pytest
+
+
+@pytest.fixture(scope="package")
+def domain():
+    """ROS in a domain of the tests' own, on this machine."""
+    rclpy = pytest.importorskip("rclpy")
+    from hier_seg.ros.environment import private_domain
+
+    with private_domain():
+        rclpy.init()
+        yield
+        rclpy.shutdown()
+
+
+@pytest.fixture
+def make_node(domain):
+    """Makes spinning nodes in a namespace that no other test uses."""
+    import uuid
+
+    from rclpy.node import Node
+    from rclpy.parameter import Parameter
+
+    from hier_seg.ros.running import spin_in_background
+
+    namespace, started = f"/test_{uuid.uuid4().hex}", []
+
+    def make(name, **parameters):
+        node = Node(
+            name,
+            namespace=namespace,
+            cli_args=["--ros-args", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"],
+            parameter_overrides=[Parameter(key, value=value) for key, value in parameters.items()],
+        )
+        started.append((node, spin_in_background(node)))
+        return node
+
+    yield make
+    for node, executor in started:
+        executor.shutdown()
+        node.destroy_node()
