@@ -21,13 +21,15 @@ FRAMES_PER_FOLDER = 16
 # gives most layers their least error.
 MIGRATION = 0.75
 MAX_WIDENING = 4
+# It stays in floating point: in int8 it blurs the positions that alone tell blank patches apart.
+FIRST_BLOCK = ".0."
 
 
 def measure(model: ov.Model, prefix: str, images: Iterable[Image]) -> dict[str, Floats]:
     """The ranges of the layers whose names start with `prefix`. Keys and values share their queries'."""
     readers: dict[Any, list[Any]] = {}
     for op in model.get_ordered_ops():
-        if op.get_friendly_name().startswith(prefix):
+        if op.get_friendly_name().startswith(prefix) and FIRST_BLOCK not in op.get_friendly_name():
             readers.setdefault(op.input_value(0), []).append(op)
     tapped = ov.Core().compile_model(ov.Model(list(readers), model.get_parameters()), "CPU")
     height, width, _ = model.input().shape

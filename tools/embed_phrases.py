@@ -6,9 +6,6 @@ from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.labeling.vocabulary import phrases
 
 if __name__ == "__main__":
-    hierarchy = load_hierarchy()
-    described = [text for name in hierarchy.names for text in phrases.describe(hierarchy, name)]
-    coloured = [text for name in hierarchy.names for text in phrases.in_colours(hierarchy, name)]
-    texts = sorted({*described, *coloured, *phrases.rivals()})
+    texts = phrases.every_phrase(load_hierarchy())
     vectors = phrases.embed(texts, None).astype(np.float16)
     np.savez_compressed(phrases.SHIPPED, prompts=[phrases.prompt(text) for text in texts], vectors=vectors)

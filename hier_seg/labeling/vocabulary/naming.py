@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from hier_seg.arrays import Floats
+from hier_seg.labeling.encoders.siglip import CHANNELS
 from hier_seg.labeling.vocabulary import phrases
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
 
@@ -44,11 +45,12 @@ class Namer:
         described = {name: phrases.describe(hierarchy, name) for name in (*scope.wholes, *scope.open_parts)}
         self._names = [name for name, texts in described.items() if texts]
         self._index = {name: index for index, name in enumerate(self._names)}
-        own = [text for texts in described.values() for text in texts]
-        self._phrases = phrases.embed(own, models_dir)
-        self._rivals = _rivals([text for name in scope.open for text in described[name]], models_dir)
-        coloured = {name: texts for name in self._names if (texts := phrases.in_colours(hierarchy, name))}
-        self._coloured = {name: phrases.embed(texts, models_dir) for name, texts in coloured.items()}
+        texts = phrases.every_phrase(hierarchy)
+        vectors = dict(zip(texts, phrases.embed(texts, models_dir), strict=True))
+        self._phrases = _rows(vectors, [text for own in described.values() for text in own])
+        self._rivals = _rivals(vectors, [text for name in scope.open for text in described[name]])
+        coloured = {name: phrases.in_colours(hierarchy, name) for name in self._names}
+        self._coloured = {name: _rows(vectors, own) for name, own in coloured.items() if own}
         self._starts = np.cumsum([0, *(len(described[name]) for name in self._names)])[:-1]
         self._members: dict[str, list[int]] = {name: [] for name in hierarchy.names}
         for index, name in enumerate(self._names):
@@ -94,8 +96,12 @@ class Namer:
         return Verdict(label, {kind: confidences[kind] for kind in kinds[label]})
 
 
-def _rivals(covered: list[str], models_dir: Path | None) -> Floats:
+def _rows(vectors: dict[str, Floats], texts: list[str]) -> Floats:
+    return np.array([vectors[text] for text in texts], np.float32).reshape(-1, CHANNELS)
+
+
+def _rivals(vectors: dict[str, Floats], covered: list[str]) -> Floats:
     """The rivals' embeddings, without those that a label covers, as "beer" covers "can of beer"."""
     texts = [text for text in phrases.rivals() if not any(f" {own} " in f" {text} " for own in covered)]
-    rivals, labels = np.split(phrases.embed(texts + covered, models_dir), [len(texts)])
+    rivals, labels = _rows(vectors, texts), _rows(vectors, covered)
     return np.asarray(rivals[(rivals @ labels.T).max(axis=1, initial=0) < SYNONYM])

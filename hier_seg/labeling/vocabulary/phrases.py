@@ -33,9 +33,25 @@ def describe(hierarchy: Hierarchy, name: str) -> list[str]:
     return [_words(name), *borrowed]
 
 
+def in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
+    """A parent's phrases in each colour, so that colour alone does not make a red can a Coke."""
+    subtypes = hierarchy.subtypes(name)
+    taken = {word for subtype in subtypes for word in subtype.split("_")}  # As by red_mug.
+    colours = [colour for colour in _COLOURS if subtypes and colour not in taken]
+    return [f"{colour} {phrase}" for colour in colours for phrase in hierarchy[name].looks_like]
+
+
 def rivals() -> list[str]:
     """Things that no label may cover."""
     return list(yaml.safe_load((_DATA / "rivals.yaml").read_bytes()))
+
+
+def every_phrase(hierarchy: Hierarchy) -> list[str]:
+    """All that scoring with this hierarchy may need."""
+    own = (
+        text for name in hierarchy.names for text in describe(hierarchy, name) + in_colours(hierarchy, name)
+    )
+    return sorted({*own, *rivals()})
 
 
 def prompt(phrase: str) -> str:
@@ -54,14 +70,6 @@ def embed(phrases: Sequence[str], models_dir: Path | None) -> Floats:
         cache.store("phrases", prompts=list(cached), vectors=list(cached.values()))
         known |= cached
     return np.array([known[text] for text in prompts], np.float32)
-
-
-def in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
-    """A parent's phrases in each colour, so that colour alone does not make a red can a Coke."""
-    subtypes = hierarchy.subtypes(name)
-    taken = {word for subtype in subtypes for word in subtype.split("_")}  # As by red_mug.
-    colours = [colour for colour in _COLOURS if subtypes and colour not in taken]
-    return [f"{colour} {phrase}" for colour in colours for phrase in hierarchy[name].looks_like]
 
 
 def _words(name: str) -> str:
