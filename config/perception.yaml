@@ -18,5 +18,5 @@
 
 /**/task:
   ros__parameters:
-    # Goals are rejected until a robot is named. fetch_drink.launch.py names one.
+    # Nothing moves until a robot is named. fetch_drink.launch.py names one.
     robot: none

@@ -78,9 +78,16 @@ class Graph:
         return moved.with_parameters(None, use_sim_time=False)
 
 
-def perception(params_file: Path | None = None, preset: str | None = None, namespace: str = "") -> Graph:
-    """The three nodes. `params_file` is read on top of config/perception.yaml and the camera's preset."""
-    files = (config("perception.yaml"), _camera_preset(preset) if preset else None, params_file)
+def perception(
+    params_file: Path | None = None,
+    preset: str | None = None,
+    namespace: str = "",
+    robot_file: Path | None = None,
+) -> Graph:
+    """The three nodes. `params_file` is read last: on top of the defaults, the camera's and the robot's."""
+    files = (config("perception.yaml"), _camera_preset(preset) if preset else None, robot_file, params_file)
+    if missing := [file for file in files if file and not file.is_file()]:
+        raise HierSegError(f"the parameter file {missing[0]} does not exist")
     nodes = (NodeSpec("segmenter"), NodeSpec("labeler"), NodeSpec("task"))
     return Graph(nodes, tuple(file for file in files if file), namespace)
 
@@ -96,6 +103,25 @@ def simulating(graph: Graph, **options: Any) -> Graph:
     graph = graph.with_node(NodeSpec("sim", respawn=False)).with_parameters("sim", **options)
     graph = graph.with_parameters("task", robot="sim").with_parameters("segmenter", fixed_frame="")
     return graph.with_camera("camera").sandboxed(SIM_NAMESPACE)
+
+
+def fetching(
+    graph: Graph, drink: str, *, start: bool, dry_run: bool, sim: bool, bag: Path | None, **task: Any
+) -> Graph:
+    """Fetch a drink. Only a real robot waits for `start`: nothing else can do harm."""
+    if sim and bag:
+        raise HierSegError("sim and bag each replace the robot: choose one")
+    if sim:
+        graph = simulating(graph)
+    else:
+        graph = replaying(graph, bag, loop=True).sandboxed(BAG_NAMESPACE) if bag else graph
+        graph = graph.with_parameters("task", robot="real", **task)
+    if dry_run or bag:
+        graph = graph.with_parameters("task", robot="dry_run")
+    if start or dry_run or sim or bag:
+        # Never started again: that would send the robot off a second time.
+        graph = graph.with_node(NodeSpec("starter", {"label": drink}, respawn=False))
+    return graph
 
 
 def _camera_preset(name: str) -> Path:

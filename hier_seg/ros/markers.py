@@ -13,7 +13,7 @@ from hier_seg.ros.geometry import to_point, to_pose, to_vector
 from hier_seg.ros.qos import NEWEST
 from hier_seg.scene.memory import Remembered, Snapshot
 from hier_seg.tasks.find import MIN_CONFIDENCE
-from hier_seg.tasks.task import Plan
+from hier_seg.tasks.outcome import Plan
 
 _MOST_OBJECTS = 100
 """Drawing holds the interpreter, which `/find_object` needs too."""

@@ -15,7 +15,7 @@ from hier_seg.arrays import Floats
 from hier_seg.datasets.bag import Bag
 from hier_seg.datasets.bag_writer import CAMERA_FRAME, FIXED_FRAME
 from hier_seg.datasets.images import to_millimetres
-from hier_seg.datasets.source import Frames
+from hier_seg.datasets.source import Frames, attempts
 from hier_seg.datasets.transforms import upright_frames
 from hier_seg.errors import InputError
 from hier_seg.frame import Frame
@@ -46,17 +46,13 @@ class Take:
 
 def takes(frames: Frames) -> Iterator[Take | InputError]:
     """Each frame ready to publish, or what is wrong with it."""
-    iterator, before = iter(frames), None
-    while True:
-        try:
-            frame = next(iterator, None)
-        except InputError as error:
-            yield error
-            continue
-        if frame is None:
-            return
-        yield _take(frames, frame, before)
-        before = frame.stamp
+    before = None
+    for frame in attempts(frames):
+        if isinstance(frame, InputError):
+            yield frame
+        else:
+            yield _take(frames, frame, before)
+            before = frame.stamp
 
 
 def _take(frames: Frames, frame: Frame, before: float | None) -> Take:
@@ -109,8 +105,9 @@ class Player:
             self._tf.sendTransform([to_transform(to_header(a, stamp), b, pose) for a, b, pose in take.links])
             if self._sent is None:
                 time.sleep(0.2)  # The segmenter waits for a transform only once it knows that there is tf.
-        self._sent = header
-        self._remembered.clear()
+        if header != self._sent:
+            self._sent = header
+            self._remembered.clear()
         for publisher, message in (
             (self._info, take.info),
             (self._color, take.color),

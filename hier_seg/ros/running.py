@@ -4,7 +4,8 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import rclpy
@@ -54,13 +55,30 @@ def spin_in_background(node: Node) -> SingleThreadedExecutor:
     def spin() -> None:
         while node.context.ok():
             try:
-                return executor.spin()
+                executor.spin()
+                return
             except Exception:  # One bad message must not end a node.
                 if node.context.ok():
                     node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
 
     threading.Thread(target=spin, name="executor", daemon=True).start()
     return executor
+
+
+@contextmanager
+def background_node(name: str, namespace: str = "") -> Iterator[Node]:
+    """A spinning node for a command or a test. It leaves signals and the command line alone."""
+    use_large_image_profile()
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, namespace=namespace, context=context)
+    executor = spin_in_background(node)
+    try:
+        yield node
+    finally:
+        executor.shutdown()
+        context.shutdown()
+        node.destroy_node()
 
 
 def every(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:

@@ -86,8 +86,8 @@ class SegmenterNode(Node):
             self._last_posed = stamp
             return replace(frame, pose=pose)
         problem = (
-            f"no transform from {camera!r} to {fixed_frame!r} at the image's stamp: check that tf joins them, "
-            "and that it and the camera stamp from one clock"
+            f"no transform from {camera!r} to {fixed_frame!r} at the image's stamp: check that tf joins "
+            "them, and that it and the camera stamp from one clock"
         )
         if stamp - self._last_posed < _TF_GAP:
             raise InputError(problem)

@@ -12,6 +12,7 @@ from rclpy.node import Node
 from hier_seg.ros.running import every
 
 HARDWARE_ID = "hier_seg"
+RUNNING = "running"
 PATIENCE = 2.0
 """Seconds of silence that call for an explanation, which then comes well within five."""
 _WINDOW = 5
@@ -64,7 +65,7 @@ class Status:
             return DiagnosticStatus.WARN, self.waiting
         if silent:
             return DiagnosticStatus.WARN, self._why_silent()
-        return DiagnosticStatus.OK, "running" if self._counts["processed"] else "starting"
+        return DiagnosticStatus.OK, RUNNING if self._counts["processed"] else "starting"
 
     def _values(self) -> dict[str, str]:
         now, (then, before) = time.monotonic(), self._history[0]

@@ -24,7 +24,7 @@ from hier_seg.ros.views import from_view
 from hier_seg.scene.memory import Memory
 from hier_seg.scene.objects import Observation, locate
 from hier_seg.tasks.find import STALE_AFTER, Answer, FindError, Query, attention, find
-from hier_seg.tasks.task import Plan
+from hier_seg.tasks.outcome import Plan
 
 
 @dataclass(frozen=True)
