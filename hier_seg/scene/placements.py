@@ -13,7 +13,7 @@ CELL = 0.025
 LEVEL_TOLERANCE = 0.025  # Upholstery is not flat.
 HEIGHTS = (0.25, 1.25)
 SUPPORTED = 0.6  # Of the load's half-width that needs a surface under it; the rest may overhang.
-DROP = 0.015  # The load is let go this far up, so that an error in height does not press it down.
+DROP = 0.012  # The load is let go this far up, so that an error in height does not press it down.
 LOWERING = 0.12
 SPOTS, DIRECTIONS = 5, 16
 

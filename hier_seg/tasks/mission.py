@@ -51,7 +51,8 @@ class Mission:
         self.arm: Arm | None = None
         self.failures: list[tuple[str, StepError]] = []
         """Each step that failed, by name."""
-        self.has_looked = False
+        self.view: Observation | None = None
+        """The last one used."""
         self.obstacles: dict[str, Box] = {}
         self._clutter = Clutter(robot.body)
 
@@ -114,7 +115,7 @@ class Mission:
             raise AbortError(
                 TaskError.NO_TRANSFORM, "no transform from the camera to the fixed frame: check tf"
             )
-        self.has_looked = True
+        self.view = observation
         if clutter:
             self._clutter.add(observation.frame)
         if self.options.on_look:

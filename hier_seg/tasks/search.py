@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.scene.memory import Remembered, Snapshot
@@ -26,6 +26,7 @@ HALF_VIEW = np.radians(29.0)  # A Kinect's, less a margin.
 SUPPORT_DISTANCE = 1.2
 MIN_LEAD_CONFIDENCE = 0.25
 SIDES = 4  # A part may face away, so its whole is looked at from up to this many sides.
+_HEADINGS = np.radians(np.arange(0, 360, 10))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,12 +136,9 @@ class Exploration:
 
     def next_direction(self, here: Floats) -> float | None:
         """The heading that shows the most new floor from here, if any is worth a look."""
-        offsets = self._unseen[self._in_sight(here[:2])] - here[:2]
-        headings = here[2] + np.radians(np.arange(0, 360, 10))
-        gains = (
-            np.abs(turn_between(headings[:, None], np.arctan2(offsets[:, 1], offsets[:, 0]))) < HALF_VIEW
-        ).sum(axis=1)
-        return float(headings[np.argmax(gains)]) if gains.max() >= MIN_NEW_PATCHES else None
+        headings = here[2] + _HEADINGS
+        gains = self._gains(here[:2], headings)
+        return float(headings[np.argmax(gains)]) if gains.any() else None
 
     def skip_direction(self, here: Floats, direction: float) -> None:
         """Stop asking for a direction, whether or not the head got there."""
@@ -170,11 +168,17 @@ class Exploration:
 
     def _likelihood(self, viewpoint: Viewpoint, candidates: list[Lead]) -> float:
         """The new floor in sight of a viewpoint, worth more where there are hints near it."""
-        new = np.count_nonzero(self._in_sight(_position(viewpoint)))
+        new = self._gains(_position(viewpoint), _HEADINGS).sum()
         hints = (
             c.likelihood * np.exp(-np.linalg.norm(c.point[:2] - _position(viewpoint))) for c in candidates
         )
-        return float(new * (1 + 4 * max(hints, default=0.0))) if new >= MIN_NEW_PATCHES else 0.0
+        return float(new * (1 + 4 * max(hints, default=0.0)))
+
+    def _gains(self, eye: Floats, headings: Floats) -> Ints:
+        """The patches of new floor that a look along each heading shows; 0 where too few."""
+        x, y = (self._unseen[self._in_sight(eye)] - eye).T
+        gains = (np.abs(turn_between(headings[:, None], np.arctan2(y, x))) < HALF_VIEW).sum(axis=1)
+        return np.where(gains >= MIN_NEW_PATCHES, gains, 0)
 
     def _in_sight(self, eye: Floats) -> Bools:
         distances = np.linalg.norm(self._unseen - eye, axis=1)

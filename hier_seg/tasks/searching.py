@@ -35,7 +35,8 @@ class Search:
         """Leave the answer in the mission. A substitute counts only once there is nowhere left to look."""
         mission = self._mission
         exploration = self._exploration = self._exploration or Exploration(mission.options.site, mission.here)
-        exploration.record((yield from mission.observe()).frame)
+        if mission.view:
+            exploration.record(mission.view.frame)
         while (answer := self._confirmed(exploration)) is None and self._may_move():
             if not (yield from self._look_further(exploration)):
                 break

@@ -74,7 +74,7 @@ class Task:
             raise AbortError(TaskError.TIMED_OUT, f"not done after {options.timeout:g} s")
         # The first step waits for a frame, so a camera that is starting up gets its time too.
         silence = self._mission.senses.silence()
-        if (silence if self._mission.has_looked else min(silence, elapsed)) > options.stale_after:
+        if (silence if self._mission.view else min(silence, elapsed)) > options.stale_after:
             message = f"no labelled frame for {options.stale_after:g} s: check the camera and the labeler"
             raise AbortError(TaskError.STALE_CAMERA, message)
 
