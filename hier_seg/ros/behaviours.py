@@ -71,13 +71,21 @@ class Find(_Asking):
 
 class _Acting(_Asking):
     action: ClassVar[tuple[Any, str]]
+    _goal: Goal | None = None
 
     def setup(self, **kwargs: Any) -> None:
         kind, name = self.action
         self._client = Action(kwargs["node"], kind, join(self._namespace, name))
 
+    def shutdown(self) -> None:
+        """Cancel a running goal, and wait for the server to confirm it before the program ends."""
+        if self._goal:
+            self._goal.cancel()
+            self._goal.wait_until_released()
+
     def _ask(self) -> Request:
-        return Goal(self._client, self.action[0].Goal(**self._fields), on_feedback=self._heard)
+        self._goal = Goal(self._client, self.action[0].Goal(**self._fields), on_feedback=self._heard)
+        return self._goal
 
     def _judge(self, reply: Any) -> Status:
         return Status.SUCCESS if reply.success else Status.FAILURE

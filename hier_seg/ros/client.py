@@ -11,8 +11,6 @@ from hier_seg.errors import HierSegError
 from hier_seg.ros.requests import Action, Call, Goal, OnFeedback, Request
 from hier_seg.srv import FindObject
 
-_CANCEL_TIME = 2.0
-
 
 class NoAnswerError(HierSegError):
     """The task node is not running, or went away before it answered."""
@@ -21,7 +19,7 @@ class NoAnswerError(HierSegError):
 class Client:
     """Blocking calls. Keyword arguments are the fields of the request or goal.
 
-    The node must be spun on another thread, as by `hier_seg.ros.running.spin_in_background`. A task that
+    The node must be spun on another thread, as `hier_seg.ros.running.background_node` is. A task that
     fails is a result with an `error_code`, not an exception. Ctrl-C cancels the goal.
     """
 
@@ -60,7 +58,7 @@ def _reply(request: Request) -> Any:
     finally:
         request.cancel()
         if isinstance(request, Goal):
-            request.wait_until_released(_CANCEL_TIME)
+            request.wait_until_released()
     if request.reply is None:
         raise NoAnswerError(request.failure)
     return request.reply

@@ -124,7 +124,7 @@ class Goal(Request):
                 self._withdraw()
             super().cancel(reason)
 
-    def wait_until_released(self, seconds: float) -> bool:
+    def wait_until_released(self, seconds: float = PATIENCE) -> bool:
         """Wait until the server has said that it no longer works on the goal."""
         return not self._sent or self._released.wait(seconds)
 

@@ -14,9 +14,10 @@ from rclpy.qos import QoSProfile, qos_profile_sensor_data
 
 from hier_seg.datasets.bag_writer import TYPESTORE
 from hier_seg.msg import SegmentTree
+from hier_seg.ros import status
 from hier_seg.ros.environment import private_domain
 from hier_seg.ros.qos import LATCHED, NEWEST
-from hier_seg.ros.running import spin_in_background
+from hier_seg.ros.running import every, spin_in_background
 from hier_seg.ros.segmenter_node import SegmenterNode
 from hier_seg.ros.status import Reports
 from hier_seg.ros.views import from_view
@@ -38,7 +39,7 @@ class Rig:
         self.node.create_timer(0.15, self._send)
 
     def complaint(self, pattern):
-        return any(re.search(pattern, status.message) for status in self._reports.latest.values())
+        return any(re.search(pattern, report.message) for report in self._reports.latest.values())
 
     def _send(self):
         for topic, message in self.camera(self.clock()).items():
@@ -55,7 +56,8 @@ class Rig:
 
 
 @pytest.fixture
-def rig():
+def rig(monkeypatch):
+    monkeypatch.setattr(status, "every", lambda node, seconds, report: every(node, seconds / 10, report))
     with private_domain(), ExitStack() as stack:
         rclpy.init(args=[])
         stack.callback(rclpy.shutdown)

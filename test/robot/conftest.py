@@ -36,6 +36,7 @@ def make_node(domain):
         return node
 
     yield make
-    for node, executor in started:
+    for _, executor in started:
         executor.shutdown()
+    for node, _ in started:
         node.destroy_node()
