@@ -26,6 +26,11 @@ def normalize(name: str) -> str:
     return re.sub(r"[\s_\-\u2010-\u2015]+", "_", unicodedata.normalize("NFKC", name).lower()).strip("_")
 
 
+def information_gain(closure: Bools) -> Floats:
+    """Equation 3: r = log2 |C| - log2 (the number of labels at or below each label)."""
+    return np.asarray(np.log2(len(closure) / closure.sum(axis=0)))
+
+
 @dataclass(frozen=True)
 class Label:
     """One entry of a hierarchy, with every name already normalised."""
@@ -114,10 +119,8 @@ class Hierarchy:
 
     @cached_property
     def information_gain(self) -> Floats:
-        """Equation 3, in bits, by label id. Saying `unknown` tells nothing."""
-        gain = np.log2(len(self)) - np.log2(self.closure.sum(axis=0))
-        gain[0] = 0.0
-        return np.asarray(gain)
+        """In bits, by label id. Saying `unknown` tells nothing."""
+        return np.concatenate([[0.0], information_gain(self.closure[1:, 1:])])
 
     def _graph(self, relation: str) -> nx.DiGraph[str]:
         graph: nx.DiGraph[str] = nx.DiGraph()

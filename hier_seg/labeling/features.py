@@ -5,13 +5,14 @@ Everything is kept as sums over pixels, so a segment's features follow from addi
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy.sparse import csr_array
 
-from hier_seg.arrays import Floats, Ints
+from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.labeling.encoders.dinov2 import CHANNELS
 from hier_seg.labeling.geometry import Geometry
 from hier_seg.labeling.leaves import Leaves
+from hier_seg.segmentation.kernel import kernel, sum_rows
 
 # The columns of the pixel sums. Points are in room axes: right, forward and up from the camera.
 _PIXELS, _ROW, _MEASURED = 0, 1, 2
@@ -45,18 +46,27 @@ def sum_leaves(leaves: Leaves, tokens: Floats, geometry: Geometry) -> LeafSums:
     axes = np.array([right, np.cross(geometry.up, right), geometry.up], np.float32)
     pixels = _sum_pixels(leaves.image, len(leaves), geometry.points, geometry.normals, axes)
     context = _context(leaves, pixels, geometry) * leaves.areas[:, None]
-    return LeafSums(_sum_tokens(leaves.image, len(leaves), tokens), pixels, context, geometry.lowest)
+    return LeafSums(sum_tokens(leaves.image, len(leaves), tokens), pixels, context, geometry.lowest)
 
 
-def describe(sums: LeafSums, members: csr_array) -> Floats:
+def describe(sums: LeafSums, members: Bools) -> Floats:
     """One row of features for each row of `members`, which marks a segment's leaves."""
-    pixels = members @ sums.pixels
-    shares = csr_array(members / pixels[:, [_PIXELS]], dtype=np.float32)
-    return np.hstack([shares @ sums.tokens, shares @ sums.context, _shape(pixels, sums.lowest)])
+    segments = csr_array(members).astype(np.float32)
+    pixels = segments @ sums.pixels
+    pooled = np.hstack([segments @ sums.tokens, segments @ sums.context]) / pixels[:, [_PIXELS]].astype(
+        np.float32
+    )
+    rows = pixels[:, [_ROW]] / pixels[:, [_PIXELS]]
+    return np.hstack([rows, pooled, _shape(pixels, sums.lowest)], dtype=np.float32)
+
+
+def without_depth(features: Floats) -> Floats:
+    """The features that the same segments would have if the camera had measured no depth."""
+    return np.where(np.arange(features.shape[1]) <= CHANNELS, features, 0)
 
 
 def _shape(pixels: Floats, lowest: float) -> Floats:
-    """Height, slant and extent. All but the image row are zero for a segment without depth."""
+    """Height, slant and extent. All zero for a segment without depth."""
     means = pixels / np.maximum(pixels[:, [_MEASURED]], 1)
     centre, normal = means[:, _POINT : _POINT + 3], means[:, _NORMAL : _NORMAL + 3]
     variance = np.maximum(means[:, _SQUARES : _SQUARES + 3] - centre**2, 0)
@@ -79,14 +89,13 @@ def _shape(pixels: Floats, lowest: float) -> Floats:
         np.linalg.norm(normal, axis=1),
     ]
     measured = pixels[:, _MEASURED] > 0.1 * pixels[:, _PIXELS]
-    return np.vstack([np.array(columns) * measured, pixels[:, _ROW] / pixels[:, _PIXELS]], dtype=np.float32).T
+    return np.asarray((np.array(columns, np.float32) * measured).T)
 
 
 def _context(leaves: Leaves, pixels: Floats, geometry: Geometry) -> Floats:
     """The shape of each leaf's whole smooth patch, and how far the leaf is from the back of the room."""
     _, patch = np.unique(leaves.patches, return_inverse=True)
-    by_patch = np.zeros((patch.max() + 1, _COLUMNS))
-    np.add.at(by_patch, patch, pixels)
+    by_patch = sum_rows(pixels, patch, patch.max() + 1)
     around = _shape(by_patch, geometry.lowest)[patch] * (leaves.patches >= 0)[:, None]
     centre = pixels[:, _POINT : _POINT + 3] / np.maximum(pixels[:, [_MEASURED]], 1)
     reach = np.hypot(centre[:, 0], centre[:, 1])
@@ -97,7 +106,7 @@ def _context(leaves: Leaves, pixels: Floats, geometry: Geometry) -> Floats:
     return np.column_stack([around, clearance]).astype(np.float32)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _sum_pixels(ids: Ints, count: int, points: Floats, normals: Floats, axes: Floats) -> Floats:
     sums = np.zeros((count, _COLUMNS))
     for v in range(ids.shape[0]):
@@ -119,7 +128,7 @@ def _sum_pixels(ids: Ints, count: int, points: Floats, normals: Floats, axes: Fl
     return sums
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, inline="always")
+@kernel
 def _turned(axes: Floats, vectors: Floats, v: int, u: int) -> tuple[float, float, float]:
     x, y, z = vectors[v, u, 0], vectors[v, u, 1], vectors[v, u, 2]
     return (
@@ -129,8 +138,8 @@ def _turned(axes: Floats, vectors: Floats, v: int, u: int) -> tuple[float, float
     )
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _sum_tokens(ids: Ints, count: int, tokens: Floats) -> Floats:
+@kernel
+def sum_tokens(ids: Ints, count: int, tokens: Floats) -> Floats:
     """Sum the token grid, stretched bilinearly over the image, over each id."""
     rows, columns, channels = tokens.shape
     weights = np.zeros((count, rows, columns), np.float32)
@@ -145,8 +154,9 @@ def _sum_tokens(ids: Ints, count: int, tokens: Floats) -> Floats:
             weights[n, row + 1, column] += down * (1 - across)
             weights[n, row + 1, column + 1] += down * across
     sums = np.zeros((count, channels), np.float32)
-    for n, row, column in np.ndindex(count, rows, columns):
-        if weight := weights[n, row, column]:
+    for n, i, j in np.ndindex((count, rows, columns)):
+        weight = weights[n, i, j]
+        if weight > 0:
             for c in range(channels):
-                sums[n, c] += weight * tokens[row, column, c]
+                sums[n, c] += weight * tokens[i, j, c]
     return sums

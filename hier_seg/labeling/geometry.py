@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 import cv2
-import numba
 import numpy as np
 
 from hier_seg.arrays import Floats
 from hier_seg.frame import MIN_SIDE, Frame
 from hier_seg.labeling.gravity import estimate_up
+from hier_seg.segmentation.kernel import kernel
 
 WORKING_PIXELS = 320 * 240
 _REACH = 3  # Pixels to each side for a normal: wide enough to span a Kinect's depth steps.
@@ -49,7 +49,7 @@ def measure_geometry(frame: Frame) -> Geometry:
     return Geometry(small, points, normals, up, heights, lowest)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _cross_products(points: Floats) -> Floats:
     """A raw unit normal at each pixel whose four neighbours lie on its surface."""
     height, width, _ = points.shape
@@ -71,7 +71,7 @@ def _cross_products(points: Floats) -> Floats:
     return normals
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _unit(vectors: Floats, depth: Floats) -> Floats:
     """Scale vectors to length one in place, and clear those with no depth under them."""
     for v in range(depth.shape[0]):

@@ -9,11 +9,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import cv2
-import numba
 import numpy as np
 
 from hier_seg.arrays import Floats, Ints
 from hier_seg.labeling.geometry import Geometry
+from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.tree import SegmentTree
 
 STEP = 12
@@ -68,7 +68,7 @@ def cut_leaves(geometry: Geometry, tree: SegmentTree) -> Leaves:
     return Leaves(image, areas, _majority(image, count, patches), pairs, lengths, boundary, gaps)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _slic(channels: Floats, patches: Ints) -> Ints:
     """Achanta's k-means in a window around each centre."""
     _, height, width = channels.shape
@@ -79,13 +79,13 @@ def _slic(channels: Floats, patches: Ints) -> Ints:
             ids[v, u] = v * rows // height * columns + u * columns // width
     for _ in range(_ROUNDS):
         centres = _centres(ids, rows * columns, channels)
-        nearest = np.full((height, width), np.inf, np.float32)
+        nearest = np.full((height, width), 1e30, np.float32)
         for n in range(len(centres)):
             _claim(n, centres[n], channels, patches, nearest, ids)
     return ids
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _centres(ids: Ints, count: int, channels: Floats) -> Floats:
     """Mean channels, u and v of each cluster, from a checkerboard of its pixels."""
     sums = np.zeros((count, 7), np.float32)
@@ -100,7 +100,7 @@ def _centres(ids: Ints, count: int, channels: Floats) -> Floats:
     return sums[:, :6] / np.maximum(sums[:, 6:], np.float32(1))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+@kernel
 def _claim(n: int, centre: Floats, channels: Floats, patches: Ints, nearest: Floats, ids: Ints) -> None:
     """Give cluster `n` the pixels around it to which it is the nearest so far."""
     f32 = np.float32
@@ -119,12 +119,12 @@ def _claim(n: int, centre: Floats, channels: Floats, patches: Ints, nearest: Flo
             nearest[v, u] = min(cost, nearest[v, u])
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _connected(ids: Ints, smallest: int) -> tuple[Ints, int]:
     """Number the connected pieces of the clusters. A crumb joins the piece above it or to its left."""
     height, width = ids.shape
     pieces = np.full((height, width), -1, np.int32)
-    queue = np.empty((height * width, 2), np.int32)
+    queue = np.empty((height * width, 2), np.int64)
     count = 0
     for v0 in range(height):
         for u0 in range(width):
@@ -148,7 +148,7 @@ def _connected(ids: Ints, smallest: int) -> tuple[Ints, int]:
     return pieces, count
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _borders(ids: Ints, count: int, channels: Floats, depth: Floats, patches: Ints) -> tuple[Ints, Floats]:
     """For each step across a border: its pair, and its contrast, depth jump and change of patch."""
     height, width = ids.shape
@@ -172,7 +172,7 @@ def _borders(ids: Ints, count: int, channels: Floats, depth: Floats, patches: In
     return keys[:n], cues[:n]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _majority(ids: Ints, count: int, values: Ints) -> Ints:
     """Boyer and Moore's vote: the value that fills over half of each id, where one does."""
     winners = np.zeros(count, np.int32)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numba
 import numpy as np
 
 from hier_seg.arrays import Bools, Ints
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.result import Labeling, Region
+from hier_seg.segmentation.kernel import kernel
 
 
 class Draft:
@@ -21,6 +21,7 @@ class Draft:
         self.instances = instances.astype(np.uint16)
         self.regions: dict[int, Region] = {}
         self.timings_ms: dict[str, float] = {}
+        self.optimal = True
 
     @classmethod
     def of(cls, hierarchy: Hierarchy, labeling: Labeling) -> Draft:
@@ -28,6 +29,7 @@ class Draft:
         draft = cls(hierarchy, labeling.instances)
         draft.regions = {region.id: region for region in labeling.regions}
         draft.timings_ms = dict(labeling.timings_ms)
+        draft.optimal = labeling.optimal
         return draft
 
     def add(
@@ -96,13 +98,15 @@ class Draft:
             for region in ordered
             if inner[region.id, 2]
         )
-        return Labeling(label_ids.take(self.instances), self.instances, regions, self.timings_ms)
+        return Labeling(
+            label_ids.take(self.instances), self.instances, regions, self.timings_ms, self.optimal
+        )
 
     def _nesting(self, region: Region) -> int:
         return 1 + self._nesting(self.regions[region.whole_id]) if region.whole_id else 0
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _boxes(ids: Ints, count: int) -> Ints:
     """Left, top, right and bottom of each id."""
     height, width = ids.shape
@@ -119,7 +123,7 @@ def _boxes(ids: Ints, count: int) -> Ints:
     return boxes
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _inner_pixels(ids: Ints, boxes: Ints) -> Ints:
     """Centre u, v and side of the largest square inside each id; of equal ones, the most central."""
     height, width = ids.shape

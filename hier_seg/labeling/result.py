@@ -39,6 +39,8 @@ class Labeling:
     regions: tuple[Region, ...]
     """Each whole comes before its parts."""
     timings_ms: dict[str, float] = field(default_factory=dict)
+    optimal: bool = True
+    """Whether the solver proved its labelling the best before it reached its limit."""
 
     def mask(self, region: Region) -> Bools:
         """The pixels of a region and of its parts, within `region.box`."""

@@ -1,0 +1,1 @@
+"""Fitting the head that scores segments, from labelled frame folders."""
