@@ -30,7 +30,7 @@ def examine_system(node: Node, topics: Topics, fixed_frame: str | None) -> Itera
     """Watch the namespace of `node`, which must be spinning, for a few seconds."""
     reports = Reports(node)
     trees: deque[SegmentTree] = deque(maxlen=_FRAMES)
-    node.create_subscription(SegmentTree, "segments", trees.append, NEWEST)
+    node.create_subscription(SegmentTree, "segments", lambda tree: trees.append(tree), NEWEST)
     time.sleep(_DISCOVERY_TIME)
     names = [node.resolve_topic_name(spec.name) for spec in perception().nodes]
     for name in names:

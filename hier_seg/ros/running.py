@@ -42,27 +42,39 @@ def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
     while not ending.wait(0.2):  # A signal that lands on another thread does not end the wait.
         pass
     getattr(node, "stop", lambda: None)()
-    executor.shutdown(timeout_sec=0.5)
+    executor.shutdown(timeout_sec=0.1)
     rclpy.shutdown()
     os._exit(0)  # A worker may be deep inside a model, where the interpreter's teardown would crash it.
 
 
-def spin_in_background(node: Node) -> SingleThreadedExecutor:
-    """Run a node's callbacks on a thread of their own, until the executor is shut down."""
-    executor = SingleThreadedExecutor(context=node.context)
-    executor.add_node(node)
+class _BackgroundExecutor(SingleThreadedExecutor):
+    def __init__(self, node: Node) -> None:
+        super().__init__(context=node.context)
+        self.add_node(node)
+        self._thread = threading.Thread(
+            target=self._keep_spinning, args=(node,), name="executor", daemon=True
+        )
+        self._thread.start()
 
-    def spin() -> None:
+    def shutdown(self, timeout_sec: float | None = None) -> bool:
+        """Also wait for the thread: if it is still inside rcl when Python ends, the process aborts."""
+        finished = super().shutdown(timeout_sec)
+        self._thread.join(timeout_sec)
+        return bool(finished)
+
+    def _keep_spinning(self, node: Node) -> None:
         while node.context.ok():
             try:
-                executor.spin()
+                self.spin()
                 return
             except Exception:  # One bad message must not end a node.
-                if node.context.ok():
+                if node.context.ok() and not self._is_shutdown:
                     node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
 
-    threading.Thread(target=spin, name="executor", daemon=True).start()
-    return executor
+
+def spin_in_background(node: Node) -> SingleThreadedExecutor:
+    """Run a node's callbacks on a thread of their own, until the executor is shut down."""
+    return _BackgroundExecutor(node)
 
 
 @contextmanager
