@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from hier_seg.arrays import Image, Ints
 
-_TINT = 0.45
+_TINT = 0.4
 """Enough to tell regions apart, while what they cover stays recognisable."""
 _GOLDEN_RATIO = 0.6180339887
 _LINES_PER_PICTURE = 40
@@ -49,7 +49,7 @@ def draw_ids(color: Image, ids: Ints, captions: Iterable[Caption] = (), colors: 
     ids = np.maximum(ids, 0)
     tint = (palette(np.arange(int(ids.max()) + 1)) if colors is None else colors).take(ids, axis=0)
     tinted = cv2.addWeighted(color, 1 - _TINT, tint, _TINT, 0)
-    picture = np.asarray(cv2.copyTo(tinted, (ids > 0).view(np.uint8), color.copy()))
+    picture = np.asarray(cv2.copyTo(tinted, (ids > 0).view(np.uint8), color.copy()), np.uint8)
     outline = np.zeros(ids.shape, bool)
     outline[1:] = ids[1:] != ids[:-1]
     outline[:, 1:] |= ids[:, 1:] != ids[:, :-1]
@@ -60,6 +60,7 @@ def draw_ids(color: Image, ids: Ints, captions: Iterable[Caption] = (), colors: 
 
 def _draw_captions(picture: Image, captions: Iterable[Caption]) -> None:
     taken = np.zeros(picture.shape[:2], bool)
+    placed = []
     font_size = max(_SMALLEST_FONT, picture.shape[0] // _LINES_PER_PICTURE)
     for caption in captions:
         plate = _plate(caption.text, font_size)[: picture.shape[0], : picture.shape[1]]
@@ -71,8 +72,11 @@ def _draw_captions(picture: Image, captions: Iterable[Caption]) -> None:
             if not taken[spot].any():
                 cv2.line(picture, (u, v), (u, min(max(v, top), top + height)), (0, 0, 0))
                 cv2.circle(picture, (u, v), 2, (0, 0, 0), cv2.FILLED)
-                picture[spot], taken[spot] = plate, True
+                taken[spot] = True
+                placed.append((spot, plate))
                 break
+    for spot, plate in placed:
+        picture[spot] = plate
 
 
 @lru_cache(maxsize=512)

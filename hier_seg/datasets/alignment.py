@@ -53,9 +53,11 @@ def aligned_frame(color: Image, depth: Floats | None, camera: Intrinsics) -> Fra
 
 def _resized_depth(depth: Floats, width: int, height: int) -> Floats:
     """Blend within a surface, so that a slope gets no stairs, but never across an edge or a hole."""
-    nearest = np.asarray(cv2.resize(depth, (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+    nearest = np.asarray(
+        cv2.resize(depth, (width, height), interpolation=cv2.INTER_NEAREST_EXACT), np.float32
+    )
     if width <= depth.shape[1]:
         return nearest
     step = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     smooth = resample_ids((step < _SURFACE_STEP * depth).view(np.uint8), width, height)
-    return np.asarray(cv2.copyTo(cv2.resize(depth, (width, height)), smooth, nearest))
+    return np.asarray(cv2.copyTo(cv2.resize(depth, (width, height)), smooth, nearest), np.float32)

@@ -1,5 +1,6 @@
 """The frames of a bag: paired, registered, and posed by its tf."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -88,7 +89,10 @@ class Bag:
     def _from_images(self, index: int, shots: tuple[_Shot, _Shot]) -> Frame:
         color, depth = shots
         image = color.record.message
-        lookup = partial(self.transforms.lookup, stamp=stamp_of(image), arrival=color.record.arrival)
+        # The two cameras are one rigid device, so any sample of the transform between them will do.
+        lookup = partial(
+            self.transforms.lookup, stamp=stamp_of(image), arrival=color.record.arrival, hold=math.inf
+        )
         with naming(f"{self._recording.path}, frame {index}"):
             messages = (image, depth.record.message, color.info, depth.info)
             frame = frame_from_images(*messages, self.topics, lookup, self._depth_scale)

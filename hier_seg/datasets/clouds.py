@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -31,20 +32,22 @@ def frame_from_cloud(cloud: Message) -> Frame:
     if packed is None or not all(axis in fields and fields[axis].datatype in _FLOAT_FIELDS for axis in "xyz"):
         raise InputError(_NO_COLOR)
     order = ">" if cloud.is_bigendian else "<"
-    layout = {axis: (order + _FLOAT_FIELDS[fields[axis].datatype], fields[axis].offset) for axis in "xyz"}
+    layout: Any = {
+        axis: (order + _FLOAT_FIELDS[fields[axis].datatype], fields[axis].offset) for axis in "xyz"
+    }
     try:
         if cloud.row_step < cloud.width * cloud.point_step:
             raise ValueError("rows overlap")
-        point = np.dtype({**layout, "rgb": (order + "u4", packed.offset)})
+        point = np.dtype(layout | {"rgb": (order + "u4", packed.offset)})
         strides = (cloud.row_step, cloud.point_step)
-        points = np.ndarray((cloud.height, cloud.width), point, buffer=cloud.data, strides=strides)
+        points: Any = np.ndarray((cloud.height, cloud.width), point, buffer=cloud.data, strides=strides)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"{len(cloud.data)} bytes cannot hold this {cloud.width}x{cloud.height} cloud: "
             "it is truncated, or its publisher sets the wrong steps"
         ) from error
     bgra = points["rgb"].astype("<u4")[..., None].view(np.uint8)
-    color = np.asarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGB))
+    color = np.asarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGB), np.uint8)
     return replace(_frame(color, points["x"], points["y"], points["z"]), stamp=stamp_of(cloud))
 
 
@@ -68,7 +71,7 @@ def _read_points(file: Path, count: int, is_text: bool) -> tuple[Floats, Floats]
     import open3d  # Large, and needed for no other input.
 
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        cloud = open3d.io.read_point_cloud(str(file), format="pcd")
+        cloud = open3d.io.read_point_cloud(file, format="pcd")
     # Open3D pads a text file that ends early, so its lines are counted here.
     lines = len(file.read_bytes().partition(b"DATA ascii")[2].strip().splitlines()) if is_text else count
     if len(cloud.points) != count or lines < count:

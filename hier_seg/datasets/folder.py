@@ -106,7 +106,8 @@ class FrameFolder:
 
 def write_frame(folder: Path, frame: Frame, truth: Mapping[str, Ints] | None = None) -> None:
     """Add a named frame to a frame folder, with its id images by subfolder, such as `{"label": ids}`."""
-    images = {f"rgb/{frame.name}.jpg": frame.color, f"depth/{frame.name}.png": to_millimetres(frame.depth)}
+    images: dict[str, Ints] = {f"rgb/{frame.name}.jpg": frame.color}
+    images[f"depth/{frame.name}.png"] = to_millimetres(frame.depth)
     images |= {f"{kind}/{frame.name}.png": ids.astype(np.uint16) for kind, ids in (truth or {}).items()}
     for file, pixels in images.items():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)

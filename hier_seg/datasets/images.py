@@ -9,6 +9,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from hier_seg.arrays import Floats, Image
+from hier_seg.datasets.naming import naming
 from hier_seg.errors import InputError
 from hier_seg.frame import check_size
 
@@ -20,16 +21,16 @@ _FARTHEST_M = _SATURATED_MM / 1000
 
 def decode(file: Path | bytes) -> PIL.Image.Image:
     """Decode a whole image file. Its size is checked from the header, before any pixel is allocated."""
-    where = f"{file}: " if isinstance(file, Path) else ""
     content = file.read_bytes() if isinstance(file, Path) else file
-    try:
-        image = PIL.Image.open(BytesIO(content), formats=_FORMATS)
-        check_size(*image.size)
-        image.load()
-    except (InputError, PIL.Image.DecompressionBombError) as error:
-        raise InputError(f"{where}{error}") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{where}the image is truncated or corrupt: copy or record it again") from error
+    with naming(file if isinstance(file, Path) else None):
+        try:
+            image = PIL.Image.open(BytesIO(content), formats=_FORMATS)
+            check_size(*image.size)
+            image.load()
+        except PIL.Image.DecompressionBombError as error:
+            raise InputError("the image is far outside the limit of 4096x3072: scale it down") from error
+        except (OSError, SyntaxError, ValueError) as error:
+            raise InputError("the image is truncated or corrupt: copy or record it again") from error
     return image
 
 
@@ -49,13 +50,16 @@ def read_depth(file: Path) -> Floats:
             f"{file} is an 8-bit picture, which cannot hold depth: "
             "save depth as a 16-bit PNG in millimetres, or a float TIFF in metres"
         )
-    return to_metres(np.asarray(image))
+    with naming(file):
+        return to_metres(np.asarray(image))
 
 
 def to_metres(raw: NDArray[Any]) -> Floats:
     """Integer millimetres or float metres as float32 metres, with 0 for every spelling of "no data"."""
     if raw.dtype.kind == "f":
         valid = (raw > 0) & (raw < _FARTHEST_M)
+        if not valid.any() and ((raw >= _FARTHEST_M) & (raw < _SATURATED_MM)).any():
+            raise InputError("all depth is beyond 65 m: floats must be metres, and millimetres 16-bit")
         return np.where(valid, raw, 0).astype(np.float32, copy=False)
     metres = np.divide(raw, np.float32(1000), dtype=np.float32)
     metres[raw >= _SATURATED_MM] = 0

@@ -120,8 +120,9 @@ def _pixels(image: Message, kind: str, channels: int, rows: int) -> NDArray[Any]
 def _decompress_color(image: Message) -> Image:
     color = read_color(bytes(image.data))
     encoding = encoding_of(image)
-    if encoding.startswith("bayer") and encoding in _COLOR_ENCODINGS and "compressed bgr" not in image.format:
-        return np.asarray(cv2.cvtColor(color[..., 0], _COLOR_ENCODINGS[encoding][2]))
+    _, _, conversion = _COLOR_ENCODINGS.get(encoding, (None, None, None))
+    if encoding.startswith("bayer") and conversion and "compressed bgr" not in image.format:
+        return np.asarray(cv2.cvtColor(color[..., 0], conversion), np.uint8)
     # OpenCV's encoders expect BGR, so a publisher that says it handed them RGB has swapped red and blue.
     return color[..., ::-1].copy() if "compressed rgb" in image.format else color
 

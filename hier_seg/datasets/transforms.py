@@ -41,17 +41,17 @@ class _Run:
     stamps: list[float] = field(default_factory=list)
     transforms: list[Transform] = field(default_factory=list)
 
-    def at(self, stamp: float) -> Floats | None:
+    def at(self, stamp: float, hold: float) -> Floats | None:
         if self.static:
             return pose_matrix(*self.transforms[-1])
-        if not self.stamps[0] - _HOLD <= stamp <= self.stamps[-1] + _HOLD:
+        if not self.stamps[0] - hold <= stamp <= self.stamps[-1] + hold:
             return None
         after = min(bisect_left(self.stamps, stamp), len(self.stamps) - 1)
         pose = pose_matrix(*self.transforms[after])
         if after == 0 or stamp >= self.stamps[after]:
             return pose
         gap = self.stamps[after] - self.stamps[after - 1]
-        if gap > _LONGEST_GAP:
+        if gap > max(_LONGEST_GAP, hold):
             return None
         return between(pose, pose_matrix(*self.transforms[after - 1]), (self.stamps[after] - stamp) / gap)
 
@@ -81,18 +81,23 @@ class TransformHistory:
         tree = nx.Graph((child, run.parent) for child, runs in self._runs.items() for run in runs)
         return set(nx.node_connected_component(tree, frame)) if frame in tree else {frame}
 
-    def lookup(self, target: str, source: str, stamp: float, arrival: float) -> Floats | None:
-        """The matrix from `source` to `target`, for an image with this stamp and time of arrival."""
-        from_source, from_target = (self._upwards(frame, stamp, arrival) for frame in (source, target))
+    def lookup(
+        self, target: str, source: str, stamp: float, arrival: float, hold: float = _HOLD
+    ) -> Floats | None:
+        """The matrix from `source` to `target`, for an image with this stamp and time of arrival.
+
+        A transform counts for `hold` seconds before its first sample and after its last.
+        """
+        from_source, from_target = (self._upwards(frame, stamp, arrival, hold) for frame in (source, target))
         shared = next((frame for frame in from_source if frame in from_target), None)
         return None if shared is None else np.linalg.inv(from_target[shared]) @ from_source[shared]
 
-    def _upwards(self, frame: str, stamp: float, arrival: float) -> dict[str, Floats]:
+    def _upwards(self, frame: str, stamp: float, arrival: float, hold: float) -> dict[str, Floats]:
         """The frame's pose in itself and in each ancestor that is known at that time, nearest first."""
         poses: dict[str, Floats] = {frame: np.eye(4)}
         while frame in self._runs:
             run = min(self._runs[frame], key=lambda run: _distance(run, arrival))
-            step = run.at(stamp)
+            step = run.at(stamp, hold)
             if step is None or run.parent in poses:
                 break
             poses[run.parent], frame = step @ poses[frame], run.parent

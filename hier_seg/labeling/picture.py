@@ -5,6 +5,9 @@ from hier_seg.drawing import Caption, draw_ids, name_colors
 from hier_seg.hierarchy import UNKNOWN
 from hier_seg.labeling.result import Labeling, Region
 
+_SCRAP = 0.01
+"""The share of the picture below which a region of a label already named is left to its colour."""
+
 
 def draw_labeling(color: Image, labeling: Labeling) -> Image:
     """Each region outlined, in its label's colour, and named where there is room."""
@@ -12,8 +15,12 @@ def draw_labeling(color: Image, labeling: Labeling) -> Image:
     names = [UNKNOWN] * (max((region.id for region in regions), default=0) + 1)
     for region in regions:
         names[region.id] = region.label
-    # Small regions choose their caption's place first: a large one is easily told from its colour.
-    captions = [Caption(region.label, region.pixel) for region in sorted(regions, key=_box_area)]
+    # Every label is named once, on its largest region, before any is named again.
+    by_size = sorted(regions, key=_box_area, reverse=True)
+    first = {region.label: region for region in reversed(by_size)}
+    least = _SCRAP * labeling.instances.size
+    again = [region for region in by_size if region is not first[region.label] and _box_area(region) > least]
+    captions = [Caption(region.label, region.pixel) for region in (*first.values(), *again)]
     return draw_ids(color, labeling.instances, captions, name_colors(names))
 
 

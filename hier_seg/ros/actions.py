@@ -23,8 +23,8 @@ from hier_seg.ros.robot.whereabouts import level
 from hier_seg.ros.sites import Sites
 from hier_seg.ros.world import World
 from hier_seg.tasks.api import Options, fetch_object, place_object, search_object
-from hier_seg.tasks.robot import BasePose
 from hier_seg.tasks.outcome import Result
+from hier_seg.tasks.robot import BasePose
 from hier_seg.tasks.task import Task
 
 Codes = FetchObject.Result
@@ -32,7 +32,7 @@ Codes = FetchObject.Result
 ACTIONS = {"search_object": SearchObject, "fetch_object": FetchObject, "place_object": PlaceObject}
 _TICK = 0.05
 _READY_TIME = 10.0
-"""Seconds that a goal waits for the camera and the robot. A robot should not set off long after it was told."""
+"""Seconds that a goal waits for the camera and the robot. A robot must not set off much later."""
 _SHUTDOWN_TIME = 1.2
 
 
@@ -84,6 +84,7 @@ class TaskServers:
             return kind.Result(error_code=Codes.BUSY, message="another goal is running: cancel it first")
         self._idle.clear()
         outcome = Future(executor=self._node.executor)
+        outcome.add_done_callback(lambda _: None)  # Only a callback wakes Jazzy's executor.
         threading.Thread(target=self._work, args=(kind, handle, outcome), name="task", daemon=True).start()
         result = await outcome
         if result.success:
@@ -109,7 +110,6 @@ class TaskServers:
         self._connection.stop()
         self._node.get_logger().info(f"{kind.__name__} {handle.request.label[:64]!r}: {result.message}")
         outcome.set_result(result)
-        self._node.executor.wake()
 
     def _called_off(self, handle: ServerGoalHandle) -> bool:
         return handle.is_cancel_requested or self._closing.is_set()

@@ -94,7 +94,7 @@ class Action(ActionClient):
     def __init__(self, node: Any, kind: type, name: str) -> None:
         self.name = name
         self.sending = threading.Lock()
-        """Held while sending. Jazzy's client would drop an answer that came before it had noted the question."""
+        """Held while sending. Jazzy's client drops an answer that comes before it has noted the question."""
         super().__init__(node, kind, name)
 
     def take_data(self) -> Any:

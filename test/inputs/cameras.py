@@ -230,6 +230,7 @@ BAD = {
         compressed(DEPTH, "depth/compressed", "16UC1; jpeg compressed mono8", encoded(".jpg", GREY_DEPTH)),
         "8-bit JPEG picture does not hold depth: .*/compressedDepth",
     ),
+    "millimetres as floats": (with_depth(SCENE.depth * 1000, "32FC1"), "floats must be metres"),
     "zero intrinsics": (changed(INFO, k=np.zeros(9)), f"{INFO}: .*zero or not finite: calibrate"),
     "NaN intrinsics": (changed(INFO, k=np.full(9, np.nan)), f"{INFO}: .*zero or not finite: calibrate"),
     "CameraInfo of another size": (

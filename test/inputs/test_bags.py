@@ -146,6 +146,12 @@ def test_after_a_jump_back_in_time_neither_images_nor_poses_mix(read):
     assert seen == [(1, 1, 0), (2, 1, 0), (1, 2, 1), (2, 2, 1), (3, 2, 1)]
 
 
+def test_depth_from_before_the_first_sample_of_tf_is_registered_too(read):
+    camera = cameras.unregistered()
+    late = Record("/tf", 12, camera(12)["tf_static"])
+    assert_is_the_scene(read([late, *records(without("tf_static", camera))])[0])
+
+
 def test_a_camera_s_own_tf_tree_gives_no_pose(read):
     own = Record("/tf_static", 0.5, tf_message("camera_link", CAMERA_FRAME, cameras.SIDEWAYS, 0))
     assert read([own, *records(clean)])[0].pose is None

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -115,7 +116,7 @@ def write_pcd(file, points, form):
     height, width = points.shape
     rows = repack_fields(points).ravel()
     text = (
-        f"# .PCD v0.7\nVERSION 0.7\nFIELDS x y z rgba\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH {width}\n"
+        f"VERSION 0.7\nFIELDS x y z rgba\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH {width}\n"
         f"HEIGHT {height}\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {width * height}\nDATA {form}\n"
     )
     if form == "ascii":
@@ -161,3 +162,11 @@ def test_work_in_the_background_keeps_its_order_and_raises_its_errors():
         submit(divmod, 1, 0)
     with pytest.raises(ZeroDivisionError):
         list(prefetch(1 / number for number in (1, 0)))
+
+
+def test_the_snippet_in_the_docs_turns_a_folder_into_a_bag(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    write_frame(Path("kitchen"), replace(SCENE, name="card"))
+    exec(page.partition("```python")[2].partition("```")[0], {})
+    assert_is_the_scene(*open_frames(Path("kitchen_bag")))

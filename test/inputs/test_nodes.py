@@ -7,13 +7,14 @@ from importlib import import_module
 
 import pytest
 
-rclpy = pytest.importorskip("rclpy")
+pytest.importorskip("rclpy")
 
+import rclpy
+from hier_seg.msg import SegmentTree
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 
 from hier_seg.datasets.bag_writer import TYPESTORE
-from hier_seg.msg import SegmentTree
 from hier_seg.ros import status
 from hier_seg.ros.environment import private_domain
 from hier_seg.ros.qos import LATCHED, NEWEST

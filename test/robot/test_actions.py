@@ -10,10 +10,10 @@ import pytest
 pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import PoseStamped
+from hier_seg.action import FetchObject, SearchObject, SimCommand
 from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import JointState
 
-from hier_seg.action import FetchObject, SearchObject, SimCommand
 from hier_seg.errors import HierSegError
 from hier_seg.labeling.regions import Draft
 from hier_seg.ros import actions

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import yaml
 
-for package in ("rclpy", "nav2_msgs", "moveit_msgs", "control_msgs"):
-    pytest.importorskip(package)
+pytest.importorskip("nav2_msgs")
+pytest.importorskip("moveit_msgs")
+pytest.importorskip("control_msgs")
 
 from control_msgs.action import GripperCommand, PointHead
 from geometry_msgs.msg import Twist

@@ -5,15 +5,15 @@ import pytest
 pytest.importorskip("rclpy")
 
 import py_trees
+from hier_seg.action import FetchObject
+from hier_seg.srv import FindObject
 from py_trees.common import Status
 
-from hier_seg.action import FetchObject
 from hier_seg.ros import requests
 from hier_seg.ros.behaviours import Fetch, Find
 from hier_seg.ros.client import Client, NoAnswerError
 from hier_seg.ros.requests import Action, Goal
 from hier_seg.ros.robot.job import Job
-from hier_seg.srv import FindObject
 from hier_seg.tasks.robot import MotionState
 
 from .servers import Server, finished, until

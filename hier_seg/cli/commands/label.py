@@ -20,13 +20,14 @@ from hier_seg.cli.options import (
 @out_option
 @specificity_option
 @click.option(
-    "--crops", type=click.IntRange(min=0), help="Most crops to score from text per frame. Default: all."
+    "--crops",
+    type=click.IntRange(min=0),
+    default=8,
+    help="Most objects per frame to name from text, such as `coke`.",
 )
 @click.option("--report", is_flag=True, help="Also write report.html, a page to explore the results in.")
 @model_options
-def command(
-    source: Input, out: Path, specificity: float, crops: int | None, report: bool, models: Models
-) -> None:
+def command(source: Input, out: Path, specificity: float, crops: int, report: bool, models: Models) -> None:
     """Label every pixel of each frame.
 
     INPUT is a frame folder, a colour image and its DEPTH image, an organised PCD cloud, or a bag.

@@ -47,7 +47,7 @@ def connect(node: Node, world: World) -> Connection:
         from hier_seg.ros.robot.real import RealRobot
     except ModuleNotFoundError as error:
         raise HierSegError(
-            f"a real robot needs the ROS package {error.name}: install nav2_msgs, moveit_msgs and control_msgs"
+            f"a real robot needs {error.name}: install nav2_msgs, moveit_msgs and control_msgs"
         ) from error
     real = RealRobot(node, where)
     return Connection(kind, real, real.missing, real.stop)

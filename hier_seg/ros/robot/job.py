@@ -47,7 +47,7 @@ class Job:
             raise MotionError("cancelled")
 
     def ask(self, request: Request, halt: Callable[[], None] = lambda: None) -> Any:
-        """For the script: the reply to a request. `halt` runs if a goal fails, for servers that ignore cancels."""
+        """For the script: a request's reply. `halt` runs on failure, for servers that ignore a cancel."""
         self.pause()
         while not request.wait():
             if self._cancelled.is_set():

@@ -22,7 +22,7 @@ NEEDED = PlanningSceneComponents(
 def scene_change(
     present: PlanningScene, header: Header, obstacles: Mapping[str, Box], loads: list[tuple[ArmSettings, Box]]
 ) -> PlanningScene:
-    """What turns our part of the `present` scene into these obstacles and loads, whoever restarted meanwhile."""
+    """What turns our part of the `present` scene into these obstacles and loads."""
     change = PlanningScene(is_diff=True)
     change.robot_state.is_diff = True
     attached = [

@@ -15,7 +15,7 @@ from hier_seg.ros.transforms import Transforms
 from hier_seg.tasks.robot import BasePose
 
 _OLDEST = 1.0
-"""Seconds. tf's latest pose is served for ever, so one older than this means that localisation has stopped."""
+"""Seconds. tf's latest pose is served for ever, so an older one means that localisation has stopped."""
 
 
 class Whereabouts:
