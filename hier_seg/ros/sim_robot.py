@@ -38,6 +38,11 @@ class SimRobot(CommandedRobot):
         """What it still waits for."""
         return [] if self._joints and self._action.server_is_ready() else ["the sim node"]
 
+    def stop(self) -> None:
+        """Cancel the motion under way, and wait until the sim node has been told."""
+        if self._job:
+            self._job.stop()
+
     def now(self) -> float:
         return float(self._node.get_clock().now().nanoseconds / 1e9)
 

@@ -1,10 +1,11 @@
 """What the robot is asked to do for each seed, and how the end state is judged."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hier_seg.arrays import Floats
 from hier_seg.scene.shapes import Box
 from hier_seg.sim import items
 from hier_seg.sim.grasps import Grasp
@@ -13,11 +14,12 @@ from hier_seg.sim.materials import pick
 from hier_seg.sim.mesh import placed
 from hier_seg.sim.rooms import kitchen, living_room
 from hier_seg.sim.state import Grip, Hand, State
+from hier_seg.sim.world import Body
 from hier_seg.tasks.robot import Arm
 
 SEARCH_TARGETS = ("chair_back", "fridge_handle", "mug_handle", "baseball")
 _HOME_RADIUS = 0.25
-_PINCH = 0.03
+_PINCH, _DENT = 0.03, 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +103,16 @@ def _with_cushion(state: State, rng: np.random.Generator) -> State:
     """The right gripper pinches the edge of a level cushion, which is the scene's last body."""
     cushion, gripper = items.cushion(rng), state.hands[Arm.RIGHT].pose
     grasp = Grasp(placed(cushion.bounds[0, 0] + 0.04, 0, cushion.bounds[1, 2] / 2, tilt=np.pi / 2), _PINCH)
+    cushion = _dented(cushion, grasp.pose[:3, 3])
     grip = Grip(len(state.scene.bodies), grasp, np.linalg.inv(grasp.pose))
     holding = State.at_start(state.scene.with_body(grip.body, cushion))
     return holding.with_hand(Arm.RIGHT, Hand(gripper @ placed(tilt=np.pi / 2), _PINCH, grip=grip))
+
+
+def _dented(cushion: Body, pinch: Floats) -> Body:
+    """Bodies are rigid, so a cushion is given the dent that the fingers make."""
+    (piece,) = cushion.pieces
+    offsets = piece.mesh.vertices - pinch
+    squeezed = (np.abs(offsets[:, :2]) < _DENT).all(axis=1)
+    offsets[squeezed, 2] = offsets[squeezed, 2].clip(-0.45 * _PINCH, 0.45 * _PINCH)
+    return replace(cushion, pieces=[replace(piece, mesh=replace(piece.mesh, vertices=pinch + offsets))])

@@ -203,6 +203,7 @@ def test_a_cushion_must_be_set_down_gently_and_on_a_chair_only_without_a_sofa(se
     done(robot.follow(Arm.RIGHT, [shifted(rest, height * UP)]))
     done(robot.set_gripper(Arm.RIGHT, 0.09))
     assert judge(trial, robot.state, ()).success == success
+    done(robot.follow(Arm.RIGHT, [robot.state.hands[Arm.RIGHT].pose @ placed(x=-0.1)]))
 
 
 @pytest.mark.parametrize("command", [Command("fly"), Command("tuck"), Command("drive", "", [0, np.nan, 0])])
