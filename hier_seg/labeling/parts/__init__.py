@@ -1,0 +1,1 @@
+"""Parts: each is looked for inside its whole, and linked to it."""
