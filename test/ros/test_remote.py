@@ -67,4 +67,4 @@ def test_the_labeler_works_from_compressed_images_across_a_network(domain, compu
     with Spread(graph):
         command = on(computers, ROBOT, [sys.executable, "-c", CHECK, str(tmp_path / "expect.yaml")])
         verdict = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    assert verdict.stdout.startswith("ok"), verdict.stdout + verdict.stderr
+    assert "ok   fridge, frame 3" in verdict.stdout, verdict.stdout + verdict.stderr

@@ -8,6 +8,7 @@ import pytest
 from hier_seg.msg import Attention, HierLabelArray, SegmentTree
 from hier_seg.srv import TeachObject
 from replay_cases import Reply, assert_replay, eventually, real_rooms
+from scipy.ndimage import distance_transform_edt
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import String
 from tf2_ros import StaticTransformBroadcaster
@@ -20,6 +21,7 @@ from hier_seg.ros.processes import Processes
 from hier_seg.ros.qos import LATCHED, NEWEST
 from hier_seg.ros.running import background_node
 from hier_seg.scene.shapes import upright_pose
+from hier_seg.segmentation.segmenter import Segmenter
 
 
 @pytest.fixture(scope="module")
@@ -121,15 +123,17 @@ def test_every_topic_shows_the_fridge(node, replay, kitchen):
 
 def test_a_taught_object_is_found_and_stored(node, replay, kitchen, taught):
     show(replay, kitchen.chairs.frame)
-    chair = replay.client.find("chair").object
+    objects = Segmenter().segment(kitchen.chairs.frame).object_image(640, 480) * kitchen.chairs.mask
+    chair = objects == np.bincount(objects[objects > 0]).argmax()
+    v, u = map(int, np.unravel_index(distance_transform_edt(chair).argmax(), chair.shape))
     teach = node.create_client(TeachObject, "teach_object")
     assert teach.wait_for_service(30)
 
-    refused = teach.call(TeachObject.Request(name="throne", u=chair.u, v=chair.v, type_of="chiar"))
+    refused = teach.call(TeachObject.Request(name="throne", u=u, v=v, type_of="chiar"))
     assert not refused.success
     assert "chair" in refused.message
-    learned = teach.call(TeachObject.Request(name="My throne", u=chair.u, v=chair.v, type_of="chair"))
-    assert (learned.success, learned.label) == (True, "my_throne")
+    learned = teach.call(TeachObject.Request(name="My throne", u=u, v=v, type_of="chair"))
+    assert (learned.success, learned.label) == (True, "my_throne"), learned.message
 
     show(replay, kitchen.chairs.frame)
     kitchen.chairs.assert_holds(replay.client.find("my throne"))
