@@ -19,6 +19,8 @@ from hier_seg.labeling.features import describe
 from hier_seg.labeling.head import load_head
 from hier_seg.labeling.instances import group_leaves
 from hier_seg.labeling.model_folder import locate_heads
+from hier_seg.labeling.parts.examples import DOORS, FURNITURE
+from hier_seg.labeling.parts.finder import Parts
 from hier_seg.labeling.recognitions import add_recognitions
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.scores import LabelSpace
@@ -31,6 +33,7 @@ from hier_seg.timing import timed
 DEFAULT_SPECIFICITY = 0.5
 DEFAULT_TREES = TREES
 CROP_BUDGET = 2
+PART_LABELS = (*DOORS, *FURNITURE, "mug_handle")
 
 
 class Labeler:
@@ -52,8 +55,8 @@ class Labeler:
         self._head = load_head(classes)
         self._space = LabelSpace(self._base, self._head.classes)
         self._backbone = Backbone(models_dir, quantized=True)
-        trained = (*self._space.trained, *(n for n in self._base.names if self._base.wholes(n)))
-        self._vocabulary = Vocabulary(self._base, trained, models_dir)
+        self._vocabulary = Vocabulary(self._base, (*self._space.trained, *PART_LABELS), models_dir)
+        self._parts = Parts(self._base, parts)
 
     def label(
         self,
@@ -124,6 +127,7 @@ class Labeler:
         labeling = self._vocabulary.refine(
             frame, tree, labeling, attention=attention, budget=crop_budget, hedge=hedge
         )
+        labeling = self._parts.refine(evidence, labeling)
         if self._taught.refresh():
             self.hierarchy = self._taught.extend(self._base)
         return add_recognitions(self.hierarchy, labeling, tree, self._taught.recognise(frame, tree))
