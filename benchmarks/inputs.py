@@ -50,21 +50,19 @@ def write_folder(path, frames):
 
 
 def time_reading(frames, scratch):
-    for size in SIZES:
-        sized = [frame.resized(*size) for frame in frames]
-        folder = write_folder(scratch / f"folder{size[0]}", sized)
+    for width, height in SIZES:
+        sized = [frame.resized(width, height) for frame in frames]
+        folder = write_folder(scratch / f"folder{width}", sized)
         inputs = {"frame folder": folder}
         for storage in ("mcap", "sqlite3"):
-            inputs[storage] = scratch / f"{storage}{size[0]}"
+            inputs[storage] = scratch / f"{storage}{width}"
             write_bag(inputs[storage], sized, storage)
         for name, path in inputs.items():
             ours, plain = (
                 min(milliseconds(read, path) for _ in range(2)) / len(frames)
                 for read in (read_frames, read_plainly)
             )
-            print(
-                f"read {name}, {size[0]}x{size[1]}: {ours:.1f} ms a frame, {ours / plain:.1f} times a plain read"
-            )
+            print(f"read {name}, {width}x{height}: {ours:.1f} ms a frame, {ours / plain:.1f}x a plain read")
 
 
 def time_labelling(frames, scratch):
@@ -80,6 +78,7 @@ def time_labelling(frames, scratch):
     def label(folder):
         hier_seg(["label", str(folder), "--out", str(scratch / "out"), "--crops", "0"], standalone_mode=False)
 
+    label(once / "rgb" / "000000.jpg")  # Pays for the imports.
     command = milliseconds(label, twice) - milliseconds(label, once)
     print(f"library call: {library / len(frames):.0f} ms a frame")
     print(f"hier-seg label: {100 * (command / library - 1):+.0f}% a frame (target: at most +15%)")

@@ -25,7 +25,9 @@ def read_calibration(file: Path) -> Intrinsics:
         return Intrinsics(int(entries["image_width"]), int(entries["image_height"]), fx, fy, cx, cy)
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
-    except (yaml.YAMLError, KeyError, TypeError, ValueError) as error:
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+    except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{file} is not a ROS camera calibration: it needs image_width, image_height "
             "and a camera_matrix with nine numbers under data"

@@ -73,6 +73,7 @@ def enormous_png():
         ("camera.yaml", lambda old: old.replace(b"260.0", b".nan"), r"camera\.yaml: .*zero or not finite"),
         ("camera.yaml", lambda old: old.replace(b"width: 320", b"width: 640"), "calibration is for 640x240"),
         ("camera.yaml", lambda _: b"fx: 525", "not a ROS camera calibration"),
+        ("camera.yaml", lambda old: old.replace(b"  rows", b"\trows"), "not valid YAML: .*line 5"),
         ("poses.txt", lambda old: old + b"c 1 2 3 0 0 0 0", "line 3: .*unit quaternion"),
         ("poses.txt", lambda old: old.splitlines()[0], r"no line for the frame a\.1"),
     ],

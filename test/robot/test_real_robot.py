@@ -1,7 +1,6 @@
 """The real-robot client with config/pr2.yaml, against stand-ins that serve the real interfaces."""
 
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,9 +23,13 @@ from tf2_ros import TransformBroadcaster
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from hier_seg.errors import HierSegError
+from hier_seg.ros.environment import config
 from hier_seg.ros.geometry import from_point, from_pose, to_header, to_transform
+from hier_seg.ros.graph import Graph, NodeSpec
+from hier_seg.ros.processes import Processes
 from hier_seg.ros.robot.real import RealRobot
 from hier_seg.ros.robot.whereabouts import Whereabouts, level
+from hier_seg.ros.status import Reports
 from hier_seg.ros.transforms import Transforms
 from hier_seg.scene.shapes import Box, upright_pose
 from hier_seg.tasks.robot import Arm, BasePose, MotionState
@@ -115,7 +118,7 @@ class Pr2:
 
 
 def pr2_parameters():
-    file = Path(__file__).parents[2] / "config" / "pr2.yaml"
+    file = config("pr2.yaml")
     entries = yaml.safe_load(file.read_text())["/**/task"]["ros__parameters"]
     arms = {
         f"{arm}.{key}": value for arm in ("left_arm", "right_arm") for key, value in entries.pop(arm).items()
@@ -276,6 +279,20 @@ def test_a_cancelled_creep_ends_on_zero_velocity(pr2, robot):
     until(lambda: pr2.twists)
     robot.stop()
     until(lambda: pr2.twists[-1] == Twist())
+
+
+def test_the_task_node_reads_the_pr2_s_file_and_waits_only_for_what_is_missing(make_node):
+    watcher = make_node("watcher")
+    Server(watcher, NavigateToPose, "navigate_to_pose")
+    reports = Reports(watcher)
+    graph = Graph((NodeSpec("task", {"robot": "real"}),), (config("pr2.yaml"),), watcher.get_namespace())
+
+    def said():
+        status = reports.latest.get(graph.resolve("task"))
+        return status and "move_action" in status.message and "navigate_to_pose" not in status.message
+
+    with Processes(graph):
+        until(said, 60)
 
 
 def test_it_lists_what_it_waits_for(connect):

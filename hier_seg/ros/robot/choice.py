@@ -37,7 +37,7 @@ def connect(node: Node, world: World) -> Connection:
         from hier_seg.ros.sim_robot import SimRobot
 
         simulated = SimRobot(node)
-        return Connection(kind, simulated, simulated.missing)
+        return Connection(kind, simulated, simulated.missing, simulated.stop)
     where = Whereabouts(node, world.transforms, lambda: world.fixed_frame)
     if kind != "real":
         return Connection(
