@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hier_seg.hierarchy import UNKNOWN, Hierarchy
 from hier_seg.scene.objects import SceneObject
 
 DECAY = 0.8  # Of older views' weight at each new one, so that an early mistake is outvoted.
+HALO_SHARE, HALO_MARGIN = 0.4, 0.25  # A halo's greatest area and reach, against the thing that casts it.
 MIN_SHARE = 0.02  # A label with less of the total weight is dropped, which bounds the evidence.
 
 
@@ -19,6 +21,28 @@ class Vote:
 
     weight: float
     confidences: Mapping[str, float]
+
+
+def without_halos(objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """Leave out background that took the label of a larger thing before it, as between a chair's rails."""
+    alike = defaultdict(list)
+    for seen in objects:
+        alike[seen.region.label].append(seen)
+    halos: set[int] = set()
+    for seen in objects:
+        if seen.region.whole_id in halos or any(_is_halo(seen, other) for other in alike[seen.region.label]):
+            halos.add(seen.region.id)
+    return [seen for seen in objects if seen.region.id not in halos]
+
+
+def _is_halo(seen: SceneObject, other: SceneObject) -> bool:
+    if seen.coverage > HALO_SHARE * other.coverage or not seen.measurement or not other.measurement:
+        return False
+    left, top, right, bottom = other.region.box
+    u, v = seen.pixel
+    margin = HALO_MARGIN * min(right - left, bottom - top)
+    beside = left - margin < u < right + margin and top - margin < v < bottom + margin
+    return beside and bool(seen.measurement.position[2] > other.measurement.points[:, 2].max())
 
 
 def add_view(votes: Mapping[str, Vote], seen: SceneObject) -> dict[str, Vote]:

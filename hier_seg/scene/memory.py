@@ -15,7 +15,7 @@ from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.scene.affordances import grasp_in_view
 from hier_seg.scene.clouds import depths_towards
-from hier_seg.scene.evidence import Vote, add_view, covers, verdict
+from hier_seg.scene.evidence import Vote, add_view, covers, verdict, without_halos
 from hier_seg.scene.objects import Measurement, Observation, SceneObject, depth_tolerance
 from hier_seg.scene.shapes import transform
 
@@ -25,6 +25,7 @@ MIN_CONTAINED = 0.4  # Of the smaller box inside the larger, for two views that 
 MIN_OVERLAP = 0.5  # Intersection over union, for two views that do not.
 GONE_SHARE = 0.6  # Of an object's points that the camera sees through, or sees bare.
 MAX_MISSES = 3  # Views as good as the last that show the place but not the object.
+FLICKER = 2.0  # Seconds for which a label may drop out, however fast frames come.
 MISS_RANGE = 1.25  # A view from this many times farther away may simply not resolve the object.
 
 _ROW = np.dtype(
@@ -120,6 +121,7 @@ class Memory:
         stamp = frame.stamp or 0.0
         if frame.stamp is not None and self.snapshot and stamp < self.snapshot.stamp:
             self.reset()
+        observation = replace(observation, objects=tuple(without_halos(observation.objects)))
         rows = self._rows if frame.pose is not None else self._rows[:0]
         places = [_in_fixed_frame(seen.measurement, frame) for seen in observation.objects]
         bounds = _bounds(observation.objects, places)
@@ -259,5 +261,5 @@ def _forget_the_gone(rows: np.ndarray, frame: Frame) -> np.ndarray:
         now, then = (math.dist(thing.measurement.position, at) for at in (frame.pose[:3, 3], thing.viewer))
         if now <= MISS_RANGE * then:
             rows["object"][row] = replace(thing, misses=thing.misses + 1)
-            keep[row] &= thing.misses + 1 < MAX_MISSES
+            keep[row] &= thing.misses + 1 < MAX_MISSES or (frame.stamp or 0.0) < thing.stamp + FLICKER
     return rows[keep]

@@ -22,6 +22,7 @@ class Step(Behaviour):
 
     def initialise(self) -> None:
         self._mission.feedback = replace(self._mission.feedback, step=self.name, message="")
+        self._mission.failures.pop(self.name, None)
         self._action = self._start()
 
     def update(self) -> Status:
@@ -33,7 +34,7 @@ class Step(Behaviour):
         except StepError as error:
             self.feedback_message = str(error)
             self._mission.say(str(error))
-            self._mission.failures.append((self.name, error))
+            self._mission.failures[self.name] = error
             return Status.FAILURE
         return Status.RUNNING
 

@@ -115,7 +115,7 @@ def ranked(snapshot: Snapshot, query: Query) -> Iterator[Answer]:
 
 def attention(hierarchy: Hierarchy, target: str) -> tuple[str, ...]:
     """The labels that the labeler should score first while `target` is wanted."""
-    return (target, *substitutes.families(hierarchy, target))
+    return (target, *hierarchy.wholes(target)[-1:], *substitutes.families(hierarchy, target))
 
 
 def _accepted(snapshot: Snapshot, kind: str, max_age: float) -> list[Remembered]:

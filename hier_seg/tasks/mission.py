@@ -25,7 +25,7 @@ from hier_seg.tasks.space import MARGIN, Clutter, Space, turn_between
 T = TypeVar("T")
 Action: TypeAlias = Generator[None, None, T]
 
-MAX_FRAMES = 10  # Waited for in one look, while crops are scored or a transform is missing.
+MAX_FRAMES = 30  # Waited for in one look, while crops are scored or a transform is missing.
 MAX_DRIVES = 4
 RUN_UP = 0.25  # Planners keep away from furniture, so this last stretch is crept.
 MIN_HELD_GAP = 0.002  # Thinner than the rim of a cup.
@@ -49,19 +49,19 @@ class Mission:
         self.feedback, self.plan = Feedback(), Plan()
         self.answer: Answer | None = None
         self.arm: Arm | None = None
-        self.failures: list[tuple[str, StepError]] = []
-        """Each step that failed, by name."""
+        self.failures: dict[str, StepError] = {}
+        """By name, the steps whose last run failed; the latest comes last."""
         self.view: Observation | None = None
         """The last one used."""
         self.obstacles: dict[str, Box] = {}
+        self._snapshot: Snapshot | None = None
         self._clutter = Clutter(robot.body)
 
     @property
     def snapshot(self) -> Snapshot:
-        snapshot = self.senses.memory.snapshot
-        if snapshot is None or not snapshot.fixed:
-            raise AbortError(TaskError.NO_TRANSFORM, "memory was reset, or lost the fixed frame")
-        return snapshot
+        """Memory as it was at the last look."""
+        assert self._snapshot is not None
+        return self._snapshot
 
     @property
     def here(self) -> Floats:
@@ -107,15 +107,17 @@ class Mission:
                         TaskError.STALE_CAMERA, "frames arrive with old stamps: check the clocks"
                     )
                 yield
-            if observation.frame.pose is not None and not self._pending(observation):
+            snapshot = self.senses.memory.snapshot
+            placed = observation.frame.pose is not None and snapshot is not None and snapshot.fixed
+            if placed and not self._pending(observation):
                 break
             since, asked = (observation.frame.stamp or since) + 1e-3, self.robot.now()
         assert observation
-        if observation.frame.pose is None:
+        if not placed:
             raise AbortError(
                 TaskError.NO_TRANSFORM, "no transform from the camera to the fixed frame: check tf"
             )
-        self.view = observation
+        self.view, self._snapshot = observation, snapshot
         if clutter:
             self._clutter.add(observation.frame)
         if self.options.on_look:
@@ -161,7 +163,12 @@ class Mission:
             yield from succeeds(self.creep(behind))
 
     def tuck(self, arm: Arm) -> Action[None]:
-        yield from self.do(self.robot.tuck(arm), f"tuck the {arm.value} arm")
+        """With an arm left out it is not safe to drive or to shut a door, so failing ends the task."""
+        for _ in range(2):
+            motion = self.robot.tuck(arm)
+            if (yield from succeeds(self.do(motion, "tuck"))):
+                return
+        raise AbortError(TaskError.MOTION_FAILED, f"could not tuck the {arm.value} arm: {motion.message}")
 
     def grip(self, arm: Arm, opening: float) -> Action[None]:
         verb = "open" if opening else "close"

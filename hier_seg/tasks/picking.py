@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hier_seg.scene.evidence import covers
 from hier_seg.scene.grasps import Vessel, fit_vessel, vessel_grasps
 from hier_seg.scene.gripper import APPROACH, Grasp
 from hier_seg.scene.memory import Remembered
@@ -16,7 +17,7 @@ from hier_seg.tasks.robot import Arm
 from hier_seg.tasks.stances import grasp_margin, reaching_stances
 
 LIFT = 0.03  # Clears the lip of a shelf, and not the shelf above.
-SAME_PLACE = 0.08
+SAME_PLACE = 0.04
 MIN_MARGIN = 0.01
 
 
@@ -60,6 +61,17 @@ def plan_grasps(mission: Mission, observation: Observation, thing: Remembered) -
     vessel = fit_vessel(frame, thing.measurement.points if seed is None else seed)
     if vessel is None:
         raise StepError(TaskError.NO_GRASP, f"depth shows no round, upright shape where the {thing.label} is")
+    # A scrap of a thing may carry a wrong label, as the inside of a mug that looks like a bowl.
+    pieces = [t for t in mission.snapshot.in_view if not t.whole_id]
+    pieces = [t for t in pieces if t.measurement and vessel.box.distance(t.measurement.box.center) < 0.01]
+    hierarchy = mission.snapshot.hierarchy
+    rivals = [
+        t
+        for t in pieces
+        if not covers(hierarchy, t.label, thing.label) and not covers(hierarchy, thing.label, t.label)
+    ]
+    if rival := next((t for t in rivals if t.seen.coverage > thing.seen.coverage), None):
+        raise StepError(TaskError.NO_GRASP, f"what looked like a {thing.label} is a piece of a {rival.label}")
     grasps = list(vessel_grasps(vessel, frame.pose[:3, 3], mission.robot.body.gripper_opening))
     if not grasps:
         raise StepError(TaskError.NO_GRASP, f"the {thing.label} is too wide for the gripper, or hemmed in")
@@ -116,7 +128,7 @@ def reach_for(mission: Mission, arm: Arm, grasps: Sequence[Grasp]) -> Action[Gra
             failure = error
         else:
             return grasp
-    yield from succeeds(mission.tuck(arm))
+    yield from mission.tuck(arm)
     raise failure
 
 
@@ -130,6 +142,6 @@ def support_box(vessel: Vessel) -> Box:
 def _same_item(mission: Mission, query: Query, before: Remembered) -> Answer | None:
     assert before.measurement
     for answer in ranked(mission.snapshot, query):
-        if answer.pose is not None and before.measurement.box.distance(answer.pose[:3, 3]) < SAME_PLACE / 2:
+        if answer.pose is not None and before.measurement.box.distance(answer.pose[:3, 3]) < SAME_PLACE:
             return answer
     return None

@@ -40,6 +40,11 @@ class Lead:
     likelihood: float
     sides: int = 1
 
+    def well_seen(self, eye: Floats, forward: Floats) -> bool:
+        offset = self.point - eye
+        centred = offset @ forward > np.cos(0.8 * HALF_VIEW) * np.linalg.norm(offset)
+        return bool(centred and np.linalg.norm(offset[:2]) < self.distance + 0.45)
+
 
 def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
     """A label's `found_in` or `found_on`, with those that it inherits."""
@@ -105,14 +110,15 @@ class Exploration:
         if forward[2] > -0.6:  # A steep look shows little of the room.
             self._unseen = self._unseen[~self._shown(eye[:2], np.arctan2(forward[1], forward[0]))]
 
+    def shows(self, lead: Lead) -> bool:
+        """Whether the last look was a good one at a lead."""
+        return bool(self._looks) and lead.well_seen(*self._looks[-1])
+
     def sides_seen(self, lead: Lead) -> list[Floats]:
-        """The places from which a lead has been looked at from close enough."""
+        """The places from which a lead has been looked at well."""
         eyes: list[Floats] = []
         for eye, forward in self._looks:
-            offset = lead.point - eye
-            near = np.linalg.norm(offset[:2]) < lead.distance + 0.45
-            centred = offset @ forward > np.cos(0.8 * HALF_VIEW) * np.linalg.norm(offset)
-            if near and centred and all(np.linalg.norm(eye - other) > 0.4 for other in eyes):
+            if lead.well_seen(eye, forward) and all(np.linalg.norm(eye - other) > 0.4 for other in eyes):
                 eyes.append(eye)
         return eyes
 

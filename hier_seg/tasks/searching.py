@@ -15,6 +15,7 @@ from hier_seg.tasks.search import Exploration, Lead, lead_to, leads
 from hier_seg.tasks.stances import viewing_stances
 
 GAZE = (2.5, 0.8)  # How far off and how high to look: a head-high camera then sees floor and worktops.
+LAST_LOOKS = 5
 RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
 
 
@@ -66,27 +67,29 @@ class Search:
         return not any(map(same, self._ruled_out))
 
     def _confirmed(self, exploration: Exploration) -> Answer | None:
-        """An answer that still stands after a look from close by."""
+        """An answer that the last look showed, from close by."""
         self._mission.answer = next(iter(self._answers(Query(self._query.label))), None)
-        for answer in (answer for label in self._wanted for answer in self._answers(Query(label))):
-            assert answer.object
-            eyes = exploration.sides_seen(lead_to(answer.object, 1.0))
-            if any(np.linalg.norm(answer.object.viewer - eye) < 0.1 for eye in eyes):
+        for answer in (
+            answer for label in self._wanted for answer in self._answers(Query(label, max_age=0.0))
+        ):
+            if answer.object and exploration.shows(lead_to(answer.object, 1.0)):
                 return answer
         return None
 
     def _fallback(self, exploration: Exploration) -> Action[Answer | None]:
-        """The best that was seen only from afar, or a substitute, after a closer look if one can be had."""
-        for _ in range(3):
-            answer = next(iter(self._answers(self._query)), None)
-            if not answer or not answer.object or answer.match is Match.EXACT or not self._may_move():
-                break
-            if not (lead := exploration.best_lead([lead_to(answer.object, 1.0)], self._mission.here)):
-                break
-            yield from self._follow(exploration, lead)
-        return next(
-            (a for query in (self._query, *map(Query, self._wanted[1:])) for a in self._answers(query)), None
-        )
+        """The best in memory that another look bears out. It may have moved, or be behind a door."""
+        for _ in range(LAST_LOOKS):
+            exact = ranked(self._mission.snapshot, Query(self._query.label))
+            substitute = self._query.allow_substitute and all(a.object and a.object.misses for a in exact)
+            queries = (*map(Query, self._wanted), replace(self._query, allow_substitute=substitute))
+            query, answer = next(((q, a) for q in queries for a in self._answers(q)), (None, None))
+            if not query or not answer or not answer.object or not self._may_move():
+                return answer
+            yield from self._follow(exploration, lead_to(answer.object, 1.0), from_a_new_side=False)
+            if again := self._answers(replace(query, max_age=0.0)):
+                return again[0]
+            self._ruled_out.append(answer.object)
+        return None
 
     def _look_further(self, exploration: Exploration) -> Action[bool]:
         """Follow a strong lead, else look around, else follow a weak one, else move on."""
@@ -117,10 +120,10 @@ class Search:
             return False
         return True
 
-    def _follow(self, exploration: Exploration, lead: Lead) -> Action[None]:
+    def _follow(self, exploration: Exploration, lead: Lead, from_a_new_side: bool = True) -> Action[None]:
         mission = self._mission
         mission.say(f"taking a closer look at the {lead.source.label}")
-        tried = exploration.sides_seen(lead)
+        tried = exploration.sides_seen(lead) if from_a_new_side else []
         exploration.tried(lead)
         if tried or np.linalg.norm(lead.point[:2] - mission.here[:2]) > lead.distance + 0.3:
             stances = viewing_stances(

@@ -61,9 +61,6 @@ class Shelves:
 
     def pick(self) -> Action[None]:
         mission, arm, door = self._mission, self._keeper.opening.arm.other, self._keeper.door
-        if mission.arm:
-            yield from mission.tuck(arm)
-            return
         mission.answer = self._best() or mission.answer
         for moves_left in (2, 1, 0):
             _, vessel, grasps = yield from measure(mission, self._query, holding_door=True)

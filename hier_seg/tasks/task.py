@@ -89,10 +89,12 @@ class Task:
         if self.root.status is Status.SUCCESS:
             return Result(TaskError.OK, self._summary(), answer=mission.answer, arm=mission.arm)
         # After a fridge that would not open, "not found elsewhere" is not the news.
-        telling = [failure for failure in mission.failures if failure[1].error is not TaskError.NOT_FOUND]
-        step, failure = (telling or mission.failures)[-1]
+        step, failure = min(
+            reversed(mission.failures.items()), key=lambda f: f[1].error is TaskError.NOT_FOUND
+        )
         return self._failure(failure.error, step, str(failure))
 
     def _failure(self, error: TaskError, step: str, message: str) -> Result:
         text = f"{step}: {message}" if step else message
-        return Result(error, text, step, self._mission.answer, self._mission.arm)
+        arm = self._mission.arm
+        return Result(error, text, step, self._mission.answer if arm else None, arm)

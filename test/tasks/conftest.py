@@ -3,9 +3,6 @@ import pytest
 from scipy import ndimage
 
 from hier_seg.labeling.result import Labeling, Region
-from hier_seg.scene.objects import locate
-from hier_seg.sim.episode import Episode
-from hier_seg.sim.trials import set_up
 
 MIN_PIXELS = 60
 
@@ -36,22 +33,7 @@ def true_labeling(truth, hierarchy):
     return Labeling(truth.labels(hierarchy), innermost[truth.pieces], tuple(regions))
 
 
-class TrueEpisode(Episode):
-    """An episode in which perception is right, so that only the task logic is on trial. Depth is noisy."""
-
-    def __init__(self, trial, hierarchy):
-        super().__init__(
-            trial, hierarchy, lambda frame, _: locate(frame, true_labeling(self.truth, hierarchy))
-        )
-        capture = self.robot.capture
-
-        def remember_truth():
-            frame, self.truth = capture()
-            return frame, self.truth
-
-        self.robot.capture = remember_truth
-
-
 @pytest.fixture
-def episode(hierarchy):
-    return lambda task, seed: TrueEpisode(set_up(task, seed), hierarchy)
+def labeler():
+    """Stands in for perception, so that only the task logic is on trial."""
+    return true_labeling
