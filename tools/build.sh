@@ -29,5 +29,6 @@ colcon --log-base "$workspace/log" build --paths "$workspace/src" tools/interfac
 # Keep only what was generated, so that an edit to the source tree takes effect without a build.
 find "$workspace/install/python/hier_seg" -mindepth 1 -maxdepth 1 \
     ! -name msg ! -name srv ! -name action ! -name '*.so' -exec rm -r {} +
-rm -r "$share/config" "$share/launch"
-ln -s "$PWD/config" "$PWD/launch" "$share"
+rm -r "$share/config"
+ln -s "$PWD/config" "$share"
+ln -sf "$PWD"/launch/*.py "$share/launch"  # `ros2 launch` does not look inside a linked folder.

@@ -120,7 +120,9 @@ def fetching(
         graph = graph.with_parameters("task", robot="dry_run")
     if start or dry_run or sim or bag:
         # Never started again: that would send the robot off a second time.
-        graph = graph.with_node(NodeSpec("starter", {"label": drink}, respawn=False))
+        graph = graph.with_node(
+            NodeSpec("starter", {"label": drink, "dry_run": dry_run or bool(bag)}, respawn=False)
+        )
     return graph
 
 

@@ -1,6 +1,7 @@
 """What the launch files share: their common arguments, and a graph as launch actions."""
 
 import difflib
+import posixpath
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -61,13 +62,14 @@ class Arguments:
 
     def perception(self, robot_file: Path | None = None) -> Graph:
         """The three nodes, as the common arguments ask."""
-        graph = perception(self.path("params_file"), self.text("preset"), self.text("namespace"), robot_file)
+        namespace = posixpath.join(self._values.get("ros_namespace", "/"), self.text("namespace"))
+        graph = perception(self.path("params_file"), self.text("preset"), namespace, robot_file)
         graph = graph.with_parameters(None, use_sim_time=self.on("use_sim_time") or None)
         return replace(graph, remappings=OWN_TF) if self.on("own_tf") else graph
 
     def actions(self, graph: Graph) -> list[Node]:
         """A process for each node of the graph, and RViz if it was asked for."""
-        shared = {"namespace": graph.namespace or None, "remappings": list(graph.remappings)}
+        shared = {"namespace": graph.resolve(), "remappings": list(graph.remappings)}
         nodes = [
             Node(
                 package="hier_seg",

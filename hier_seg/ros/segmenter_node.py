@@ -9,7 +9,6 @@ from std_msgs.msg import Header
 
 from hier_seg.datasets.messages import stamp_of
 from hier_seg.datasets.topics import Topics
-from hier_seg.errors import InputError
 from hier_seg.frame import Frame
 from hier_seg.msg import SegmentTree
 from hier_seg.ros import parameters
@@ -29,8 +28,6 @@ _TOPICS = {
     "depth_info": "The depth camera's CameraInfo, for unregistered depth. Empty: beside the depth topic.",
     "cloud": "An organised XYZRGB PointCloud2, in place of the images.",
 }
-_TF_GAP = 1.0
-"""Seconds for which frames without a transform are dropped, before they go on without a pose."""
 
 
 class SegmenterNode(Node):
@@ -47,7 +44,7 @@ class SegmenterNode(Node):
         )
         paused = parameters.flag(self, "paused", "Leave the camera's topics, so that all three nodes rest.")
         max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for no limit.", 0, (0, 120))
-        self._last_stamp = self._last_posed = -math.inf
+        self._last_stamp = -math.inf
         self._transforms = Transforms(self)
         self._publisher = self.create_publisher(SegmentTree, "segments", NEWEST)
         self._status: Status = Status(self, lambda: self._camera.why_silent(), paused)
@@ -65,7 +62,6 @@ class SegmenterNode(Node):
         frame, stamp = shot.decode(self._transforms), stamp_of(shot.main)
         if stamp < self._last_stamp:
             self._segmenter.reset()
-            self._last_posed = -math.inf
         self._last_stamp = stamp
         if shot.frame_id == STILL_CAMERA:
             frame, fixed_frame = replace(frame, stamp=None), ""
@@ -82,17 +78,12 @@ class SegmenterNode(Node):
     def _posed(self, frame: Frame, fixed_frame: str, camera: str, stamp: float) -> Frame:
         """The frame with the camera's pose at its own stamp. No other time's pose will do."""
         pose = self._transforms.lookup(fixed_frame, camera, stamp, TF_WAIT)
-        if pose is not None:
-            self._last_posed = stamp
-            return replace(frame, pose=pose)
-        problem = (
-            f"no transform from {camera!r} to {fixed_frame!r} at the image's stamp: check that tf joins "
-            "them, and that it and the camera stamp from one clock"
-        )
-        if stamp - self._last_posed < _TF_GAP:
-            raise InputError(problem)
-        self._status.warn(problem)
-        return frame
+        if pose is None:
+            self._status.warn(
+                f"no transform from {camera!r} to {fixed_frame!r} at the image's stamp: check that tf joins "
+                "them, and that it and the camera stamp from one clock"
+            )
+        return replace(frame, pose=pose)
 
 
 def main() -> None:

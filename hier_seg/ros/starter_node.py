@@ -17,6 +17,7 @@ class StarterNode(Node):
     def __init__(self) -> None:
         super().__init__("starter")
         self._label = parameters.text(self, "label", "What to fetch. A substitute will do.", "coke")
+        self._dry_run = parameters.flag(self, "dry_run", "Ask for a plan, and no motion.")
         self._client, self._reports = Client(self), Reports(self)
         self._step = ""
         threading.Thread(target=self._fetch, name="fetch", daemon=True).start()
@@ -27,7 +28,9 @@ class StarterNode(Node):
             time.sleep(0.2)  # Meanwhile each node logs what it waits for.
         self.get_logger().info(f"ready: fetching {self._label}")
         try:
-            result = self._client.fetch(self._label, self._tell, allow_substitute=True)
+            result = self._client.fetch(
+                self._label, self._tell, allow_substitute=True, dry_run=self._dry_run()
+            )
         except HierSegError as error:
             self.get_logger().error(str(error))
             return

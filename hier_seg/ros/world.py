@@ -26,6 +26,9 @@ from hier_seg.scene.objects import Observation, locate
 from hier_seg.tasks.find import STALE_AFTER, Answer, FindError, Query, attention, find
 from hier_seg.tasks.outcome import Plan
 
+_TF_GAP = 1.0
+"""Seconds for which frames without a pose are passed over, before tf counts as lost."""
+
 
 @dataclass(frozen=True)
 class _Newest:
@@ -37,6 +40,10 @@ class _Newest:
     """The frame that memory's poses are in, and the image's stamp."""
     arrival: float
     """When the images reached the segmenter, by `time.monotonic`."""
+
+    def outlasts_tf_gap(self, stamp: float) -> bool:
+        """Whether it is a better answer than a frame at `stamp` whose transform has gone missing."""
+        return self.observation.frame.pose is not None and stamp - stamp_of(self) < _TF_GAP
 
 
 class World:
@@ -93,6 +100,8 @@ class World:
             if rewound or labels.view.unrelated or fixed_frame not in ("", self.fixed_frame):
                 self.memory.reset()
                 self.fixed_frame = fixed_frame
+            elif not fixed_frame and self._newest and self._newest.outlasts_tf_gap(stamp_of(labels)):
+                return
             snapshot = self.memory.update(observation)
             header = Header(stamp=labels.header.stamp, frame_id=fixed_frame or labels.header.frame_id)
             self._newest = _Newest(observation, copy.copy(self.memory), header, arrival)

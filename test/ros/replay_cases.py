@@ -2,7 +2,7 @@
 
 import csv
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from hier_seg.srv import FindObject
@@ -72,6 +72,9 @@ def real_rooms(data):
 
 def assert_replay(replay, case, folder):
     """Record the case as a ROS 2 bag, play it through the nodes, and check their answers."""
+    list(
+        replay.play([replace(case.chairs.frame, stamp=None, pose=None)])
+    )  # An unrelated frame empties memory.
     write_bag(folder / "bag", [case.fridge.frame, case.chairs.frame])
     frames, find = replay.play(open_frames(folder / "bag")), replay.client.find
 

@@ -34,7 +34,7 @@ def test_the_goal_is_sent_only_once():
 def test_no_other_mode_can_command_a_real_robot(choice, start):
     _, nodes = fetch(start=start, **choice)
     assert nodes["task"].parameters["robot"] == ("sim" if "sim" in choice else "dry_run")
-    assert "starter" in nodes
+    assert nodes["starter"].parameters["dry_run"] == ("sim" not in choice)
 
 
 @pytest.mark.parametrize("choice", [{"bag": Path("bag")}, {"sim": True}])

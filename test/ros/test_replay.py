@@ -56,9 +56,6 @@ def test_a_generated_kitchen_gets_the_right_answers(replay, kitchen, tmp_path):
 
 
 def test_real_rooms_get_the_right_answers(replay, data, tmp_path):
-    show(
-        replay, replace(real_rooms(data).chairs.frame, stamp=None)
-    )  # Unrelated, so the kitchen is forgotten.
     assert_replay(replay, real_rooms(data), tmp_path)
 
 
