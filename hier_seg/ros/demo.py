@@ -26,6 +26,8 @@ from hier_seg.srv import FindObject
 
 _START_TIME = 600.0
 """The first start compiles the kernels and builds the backbones' graphs."""
+_STALE_AFTER = 30.0
+"""Four processes may share one busy laptop, and a simulated robot is in no danger meanwhile."""
 _WHOLE_RUN = 3600.0
 _QUESTIONS = ("fridge", "sofa", "frigde")
 """Something that is there, something with only a substitute, and no label at all."""
@@ -60,7 +62,8 @@ class _Audience:
 def run_demo(graph: Graph, seed: int, out: Path, say: Callable[[str], None]) -> Run:
     """Ask for a Coke, and then where things are. The episode, a picture and the nodes' log go to `out`."""
     out.mkdir(parents=True, exist_ok=True)
-    graph, log_file = simulating(graph, seed=seed, record=out), out / "nodes.log"
+    graph = simulating(graph, seed=seed, record=out, rate=1, speed=10)
+    graph, log_file = graph.with_parameters("task", stale_after=_STALE_AFTER), out / "nodes.log"
     with (
         private_domain(),
         log_file.open("w") as log,

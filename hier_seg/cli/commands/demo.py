@@ -7,7 +7,8 @@ import click
 from hier_seg.cli.options import Models, model_options
 from hier_seg.errors import HierSegError
 
-SEED = 1001
+SEED = 1203
+"""A kitchen with Pepsi as its only soda, whose fridge and a chair are in view from the start."""
 
 
 @click.command()
