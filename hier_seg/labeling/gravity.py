@@ -31,7 +31,9 @@ def estimate_up(normals: Floats) -> Floats:
         return LEVEL
     sample = normals[:: len(normals) // _SAMPLES + 1]
     level, upright = _agreement(_UPS @ sample.T)
-    up = _UPS[np.argmax((1.3 * level + upright).sum(axis=1) * _PREFERENCE)]
+    # Square roots, so that a strip of floor counts beside a large wall.
+    votes = np.sqrt(1.3 * level.sum(axis=1)) + np.sqrt(upright.sum(axis=1))
+    up = _UPS[np.argmax(votes * votes * _PREFERENCE)]
     for _ in range(4):
         level, upright = _agreement(sample @ up)
         # The pull towards the last estimate fixes the axis that a lone wall leaves free.

@@ -11,6 +11,8 @@ from hier_seg.labeling.scores import LabelSpace
 from hier_seg.segmentation.kernel import components
 
 _APART = 0.6  # Leaves are separate objects when depth jumps along this much of their border.
+_CRUMB_AREA = 600  # Working pixels, or about four leaves.
+_CRUMB_SHARE = 0.2
 
 
 def group_leaves(
@@ -49,7 +51,18 @@ def _nesting(hierarchy: Hierarchy, name: str) -> list[str]:
 def _pieces(leaves: Leaves, keys: Ints, wholes: Ints) -> list[Ints]:
     """The connected sets of leaves that share a key and a whole, but for those with a key of -1."""
     a, b = leaves.pairs.T
-    joined = (keys[a] == keys[b]) & (wholes[a] == wholes[b]) & (leaves.gaps < _APART)
-    piece_of = components(len(leaves), leaves.pairs[joined])
+    alike = (keys[a] == keys[b]) & (wholes[a] == wholes[b])
+    piece_of = components(len(leaves), leaves.pairs[alike & (leaves.gaps < _APART)])
+    piece_of = _without_crumbs(piece_of, leaves.pairs[alike], leaves.areas)
     pieces = (np.flatnonzero(piece_of == piece) for piece in range(piece_of.max() + 1))
     return [piece for piece in pieces if keys[piece[0]] >= 0]
+
+
+def _without_crumbs(piece_of: Ints, pairs: Ints, areas: Floats) -> Ints:
+    """Join a small piece to a far larger one beside it: it is an arm or a leg, not a second chair."""
+    sizes = np.bincount(piece_of, areas)
+    crumb, host = piece_of[np.vstack([pairs, pairs[:, ::-1]])].T
+    joins = np.flatnonzero(sizes[crumb] < np.minimum(_CRUMB_AREA, _CRUMB_SHARE * sizes[host]))
+    joins = joins[np.argsort(-sizes[host[joins]], kind="stable")]
+    joins = joins[np.unique(crumb[joins], return_index=True)[1]]  # One host each, so no crumb is a bridge.
+    return np.asarray(components(len(sizes), np.stack([crumb[joins], host[joins]], axis=1))[piece_of])

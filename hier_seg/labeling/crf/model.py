@@ -59,12 +59,6 @@ class Crf:
         sizes = covers.sum(axis=1, keepdims=True, dtype=np.int16)
         return np.asarray(chosen[np.where(covers, sizes, np.int16(len(self.areas) + 1)).argmin(axis=0)])
 
-    def objective(self, chosen: Ints) -> float:
-        """Equation 4, for a feasible set of options."""
-        owners = self.options[self.owners(chosen)]
-        agree = owners.label[self.pairs[:, 0]] == owners.label[self.pairs[:, 1]]
-        return float(owners.value @ self.areas + self.affinity @ agree)
-
 
 def edge_terms(lengths: Floats, boundary: Floats) -> Floats:
     """Phi = alpha exp(-beta gPb), for each pixel of the border."""

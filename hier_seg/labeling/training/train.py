@@ -21,10 +21,9 @@ from hier_seg.segmentation.segmenter import Segmenter
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 """Wraps a sequence of steps under a title, as tqdm does."""
 
-VIEWS = 4
 _DRAWS_PER_ROW = 2
 _MIN_DRAWS = 150_000
-_BALANCE = 0.3
+_BALANCE = 0.45
 
 
 def collect_examples(
@@ -33,7 +32,7 @@ def collect_examples(
     backbone: Callable[[Image], Floats],
     *,
     merged: Collection[str] = (),
-    views: int = VIEWS,
+    views: int = 4,
     progress: Progress = lambda steps, title: steps,
 ) -> Iterator[Examples]:
     """Examples from `views` seeded views of every frame."""
