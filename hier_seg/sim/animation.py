@@ -2,15 +2,15 @@
 
 import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
-import cv2
 import numpy as np
 import PIL.Image
+import PIL.ImageDraw
 
 from hier_seg.arrays import Floats, Image
-from hier_seg.drawing import Caption, draw_ids
 from hier_seg.scene.shapes import UP, heading, transform
 from hier_seg.sim import materials as m
 from hier_seg.sim.contact import FINGER, PALM
@@ -21,37 +21,33 @@ from hier_seg.sim.views import CAMERA_HEIGHT, optical_pose
 from hier_seg.sim.world import Body, Piece
 from hier_seg.tasks.robot import Arm
 
+T = TypeVar("T")
+Timeline: TypeAlias = list[tuple[float, T]]
+"""Values, each with the time from which it holds."""
 _FRAMES, _FRAME_MS, _LAST_FRAME_MS = 60, 200, 2500
 _PANEL = (440, 330)
 _GREY = m.Material((0.35, 0.37, 0.42), gloss=0.4)
 _ORANGE = m.Material((0.95, 0.5, 0.12), gloss=0.4)
 
 
-@dataclass(frozen=True, eq=False)
-class Shot:
-    """What the robot saw at a time, and what it was doing."""
-
-    time: float
-    picture: Image
-    caption: str
-
-
-def save_animation(file: Path, states: Sequence[State], shots: Sequence[Shot]) -> None:
-    """Write an animated WebP. `states` are steps of about equal motion, on the clock of `shots`."""
+def save_animation(
+    file: Path, states: Sequence[State], pictures: Timeline[Image], captions: Timeline[str]
+) -> None:
+    """Write an animated WebP. `states` are steps of about equal motion, on the clock of the timelines."""
     frames = []
     for index in np.linspace(0, len(states) - 1, _FRAMES).round().astype(int):
         state = states[index]
-        shot = shots[bisect.bisect(shots, state.time, lo=1, key=lambda shot: shot.time) - 1]
-        room, view = (
-            np.asarray(cv2.resize(x, _PANEL, interpolation=cv2.INTER_AREA))
-            for x in (overview(state), shot.picture)
-        )
-        caption = Caption(shot.caption, (_PANEL[0] // 2, _PANEL[1] - 16))
-        frames.append(
-            PIL.Image.fromarray(np.hstack([draw_ids(room, np.zeros(room.shape[:2], int), [caption]), view]))
+        panels = [PIL.Image.fromarray(x).resize(_PANEL) for x in (overview(state), _at(pictures, state.time))]
+        frames.append(PIL.Image.fromarray(np.hstack(panels)))
+        PIL.ImageDraw.Draw(frames[-1]).text(
+            (10, 8), _at(captions, state.time), "white", font_size=17, stroke_width=2, stroke_fill="black"
         )
     durations = [_FRAME_MS] * (_FRAMES - 1) + [_LAST_FRAME_MS]
-    frames[0].save(file, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=65)
+    frames[0].save(file, save_all=True, append_images=frames[1:], duration=durations, loop=0, quality=75)
+
+
+def _at(timeline: Timeline[T], time: float) -> T:
+    return timeline[bisect.bisect(timeline, time, lo=1, key=lambda entry: entry[0]) - 1][1]
 
 
 def overview(state: State) -> Image:
@@ -72,7 +68,7 @@ def overview(state: State) -> Image:
         return body.label == "ceiling" or (hangs and behind)
 
     ground = Body(
-        "floor", [Piece(box((-20, -20, -0.3), (20, 20, -0.2)), m.Material((0.8, 0.8, 0.8), gloss=0))]
+        "floor", [Piece(box((-99, -99, -0.3), (99, 99, -0.2)), m.Material((0.8, 0.8, 0.8), gloss=0))]
     )
     bodies = (*(body for body in scene.bodies if not hides(body)), ground, *_figure(state))
     return (

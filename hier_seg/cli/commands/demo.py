@@ -25,12 +25,13 @@ def command(out: Path, seed: int, models: Models) -> None:
     from hier_seg.sim.animation import save_animation
     from hier_seg.sim.record import replay_episode
 
-    run = run_demo(graph, seed, out, click.echo)
+    audience = run_demo(graph, seed, out, click.echo)
     replay = replay_episode(out / f"soda_{seed}.json")
     click.echo(
         f"The judge: {'success' if replay.verdict.success else 'failure'}; the robot {replay.verdict.reason}"
     )
-    save_animation(out / "fetch.webp", replay.states, run.shots)
+    captions = [*audience.captions, (replay.states[-1].time, f"The robot {replay.verdict.reason}")]
+    save_animation(out / "fetch.webp", replay.states, audience.pictures, captions)
     click.echo(f"Saved the animation {out / 'fetch.webp'} and the labelled picture {out / 'labels.jpg'}")
     if not replay.verdict.success:
         raise HierSegError(f"the fetch failed: {out / 'nodes.log'} has the nodes' messages")
