@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Fast DDS's default shared-memory segment holds 512 kB, less than one image, so most images are lost.
-     This profile enlarges it and the socket buffers. The nodes use it unless the operator has set another. -->
+     This profile enlarges it. The nodes use it unless the operator has set another. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>

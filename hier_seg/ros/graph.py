@@ -18,6 +18,8 @@ BAG_NAMESPACE = "hier_seg_bag"
 STILL_CAMERA = "still_camera"
 """The frame id of pictures that are unrelated to each other, such as those of a folder without poses."""
 OWN_TF = (("/tf", "tf"), ("/tf_static", "tf_static"))
+_SIM_STALE_AFTER = 60.0
+"""Seconds. The simulator shares the processor with perception, and a late frame endangers nobody."""
 _OWN_DIAGNOSTICS = (("/diagnostics", "diagnostics"),)
 
 
@@ -101,7 +103,8 @@ def replaying(graph: Graph, path: Path, **options: Any) -> Graph:
 def simulating(graph: Graph, **options: Any) -> Graph:
     """Put a graph on the simulated robot, out of reach of any real one. `options` are the sim node's."""
     graph = graph.with_node(NodeSpec("sim", respawn=False)).with_parameters("sim", **options)
-    graph = graph.with_parameters("task", robot="sim").with_parameters("segmenter", fixed_frame="")
+    graph = graph.with_parameters("task", robot="sim", stale_after=_SIM_STALE_AFTER)
+    graph = graph.with_parameters("segmenter", fixed_frame="")
     return graph.with_camera("camera").sandboxed(SIM_NAMESPACE)
 
 
