@@ -4,42 +4,59 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats
-from hier_seg.labeling.evidence import Evidence
-from hier_seg.labeling.features import sum_tokens
-from hier_seg.labeling.head import Head
-from hier_seg.labeling.parts.boxes import HANDLE_OF
-from hier_seg.labeling.parts.heads import share_of
+from hier_seg.arrays import Bools
+from hier_seg.frame import resample_ids
+from hier_seg.hierarchy import UNKNOWN
+from hier_seg.labeling.parts.kinds import kind_of
+from hier_seg.labeling.parts.looks import Looks
 from hier_seg.labeling.parts.masks import Piece, Window, pieces, shifted
+from hier_seg.labeling.regions import Draft
 
 DOOR_OF = {"fridge": "fridge_door", "cabinet": "cabinet_door"}
 _DOOR = 0.3  # Inside its whole, a door is likelier than the head thinks, which sees whole rooms.
 _SURE = 0.6
 _MIN_PIXELS = 60
 _MIN_FRIDGE_PIXELS = 300
+_MISTAKEN_FOR = (UNKNOWN, "structure", "furniture", "electronics", "hanging")
 
 
-def door_shares(head: Head, shares: Floats, evidence: Evidence) -> dict[str, Floats]:
-    """For each kind of whole, how much each leaf looks like its door, handle included."""
-    leaves = evidence.leaves
-    by_leaf = sum_tokens(leaves.image, len(leaves), shares) / leaves.areas[:, None]
-    return {whole: share_of(head, by_leaf, (door, HANDLE_OF[door])) for whole, door in DOOR_OF.items()}
-
-
-def doors(whole: str, window: Window, mask: Bools, by_leaf: Floats, evidence: Evidence) -> Iterator[Piece]:
+def doors(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Piece]:
     """The doors of one fridge or cabinet. Doors that touch are one piece."""
-    share = by_leaf.take(evidence.leaves.image[window])
+    share = looks.door_by_leaf(DOOR_OF[whole]).take(looks.evidence.leaves.image[window])
     for place, piece in pieces(mask & (share > _DOOR), _MIN_PIXELS):
         confidence = np.interp(share[place][piece].mean(), (_DOOR, 1), (0.5, 1))
         yield Piece(DOOR_OF[whole], shifted(place, window), piece, float(confidence))
 
 
-def fridges(doubtful: Bools, by_leaf: Floats, evidence: Evidence) -> Iterator[Piece]:
-    """Wu's figure 4 the other way round: a sure fridge door makes a fridge of pixels that were in doubt."""
-    if by_leaf.max() < _SURE:
+def add_fridges(draft: Draft, looks: Looks) -> None:
+    """As in Wu's figure 4, a part overrules a poor score for its whole: a sure door makes a fridge."""
+    doubtful = _doubtful(draft, blind=not looks.evidence.geometry.frame.depth.any())
+    if not doubtful.any() or (by_leaf := looks.door_by_leaf("fridge_door")).max() < _SURE:
         return
-    share = by_leaf.take(evidence.leaves.image)
-    for window, piece in pieces(doubtful & (share > _DOOR), _MIN_FRIDGE_PIXELS):
+    share = by_leaf.take(looks.evidence.leaves.image)
+    ids = resample_ids(draft.instances, *share.shape[::-1]).copy()
+    for window, piece in pieces(doubtful.take(ids) & (share > _DOOR), _MIN_FRIDGE_PIXELS):
         confidence = float(np.percentile(share[window][piece], 75))
-        if confidence > _SURE:
-            yield Piece("fridge", window, piece, confidence)
+        if confidence < _SURE:
+            continue
+        small = np.zeros(share.shape, np.uint8)
+        small[window] = piece
+        mask = resample_ids(small, *draft.instances.shape[::-1]).view(bool)
+        under = (draft.regions[number] for number in np.unique(ids[window][piece]))
+        if known := next((region for region in under if region.label == "fridge"), None):
+            draft.paint(known.id, mask)
+            draft.name(known.id, "fridge", max(known.confidence, confidence))
+        else:
+            draft.add(mask, "fridge", confidence)
+
+
+def _doubtful(draft: Draft, *, blind: bool) -> Bools:
+    """By region id, what may become a fridge. With depth the CRF knows best, unless it has hedged."""
+    hierarchy = draft.hierarchy
+    doubtful = np.zeros(max(draft.regions, default=0) + 1, bool)
+    if "fridge" in hierarchy:
+        hedges = ("fridge", *hierarchy.ancestors("fridge"))
+        for region in draft.regions.values():
+            mistakable = blind and bool(kind_of(hierarchy, region.label, _MISTAKEN_FOR))
+            doubtful[region.id] = region.label in hedges or mistakable
+    return doubtful

@@ -85,7 +85,7 @@ def _parts_by_height(frame: Frame, labels: Ints, classes: dict[int, str]) -> Int
         if surface is not None:
             fits = within_spans(whole, heights - surface)
             if whole == "sofa":  # Low down is seat, not arm; halfway up could be back or arm.
-                fits[:, -1] *= fits[:, 0]
+                fits[-1] &= fits[0]
             ids = np.array([NAMES.index(part) for part in SPANS[whole]])
-            parts[inside] = ids[fits.argmax(axis=1)] * (fits.sum(axis=1) == 1)
+            parts[inside] = ids[fits.argmax(axis=0)] * (fits.sum(axis=0) == 1)
     return resample_ids(parts, *labels.shape[::-1])

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats
-from hier_seg.labeling.geometry import Geometry
-from hier_seg.labeling.head import Head
+from hier_seg.labeling.parts.looks import Looks
 from hier_seg.labeling.parts.masks import Piece, Window, pieces, shifted, stretched
 
 # Each part's span of height, in metres from the surface that one sits or puts things on.
@@ -24,35 +23,41 @@ _MIN_LEVEL_PIXELS = 20
 _SLAB = 0.06  # Metres: the thickness of the layer in which most level pixels must lie.
 _OUT_OF_SPAN = 0.03  # What is left of a part's share at the wrong height. Looks can still overrule it.
 _MIN_PIXELS = 30
-_BEHIND = 0.15  # Metres behind the slats nearby. What lies there is seen through a chair, and no part of it.
-_SLATS = np.ones((9, 9), np.uint8)
+_MOSTLY_MEASURED = 0.6  # Below this, holes in depth come from a black or shiny surface, not from shadows.
+_WIDEST_GAP = 0.22  # Metres between slats.
+_BEHIND = 0.025  # Metres at a depth of 1 m. Like Kinect noise, it grows with depth.
 
 
-def furniture_parts(
-    whole: str, window: Window, mask: Bools, head: Head, shares: Floats, geometry: Geometry
-) -> Iterator[Piece]:
-    """The parts of one chair, sofa or table. `shares` is the head's output on the token grid."""
-    names = tuple(SPANS[whole])
-    looks = shares[..., [head.classes.index(name) for name in names]] + np.float32(1e-4)
-    looks = stretched(looks / looks.sum(axis=-1, keepdims=True), geometry.heights.shape, window)[mask]
-    depth = geometry.frame.depth[window]
-    measured, heights = depth[mask] > 0, geometry.heights[window][mask]
-    level_part = next(n for n, name in enumerate(names) if name.endswith(("_seat", "_top")))
-    surface = surface_height(heights, geometry.normals[window][mask] @ geometry.up, looks[:, level_part])
-    if surface is not None:
-        looks *= np.where(measured[:, None] & (within_spans(whole, heights - surface) == 0), _OUT_OF_SPAN, 1)
+def furniture_parts(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Piece]:
+    """The parts of one chair, sofa or table."""
+    names, geometry = tuple(SPANS[whole]), looks.evidence.geometry
+    shares = _shares(whole, window, mask, looks)
     choice, sureness = np.full(mask.shape, -1, np.int8), np.zeros(mask.shape, np.float32)
-    choice[mask], sureness[mask] = looks.argmax(axis=1), looks.max(axis=1) / looks.sum(axis=1)
+    choice[mask], sureness[mask] = shares.argmax(axis=0), shares.max(axis=0) / shares.sum(axis=0)
     everything = (slice(0, mask.shape[0]), slice(0, mask.shape[1]))
     for number, name in enumerate(names):
         own = choice == number
         if name == "chair_back":
-            own &= depth < cv2.erode(np.where(own & (depth > 0), depth, np.float32(99)), _SLATS) + _BEHIND
+            own &= ~_seen_through(own, geometry.frame.depth[window], geometry.frame.intrinsics.fx)
         if name == whole or np.count_nonzero(own) < _MIN_PIXELS:
             continue
         # A whole has one back or seat, even if something cuts it in two, but it has several legs.
         for place, piece in pieces(own, _MIN_PIXELS) if name.endswith("_leg") else [(everything, own)]:
             yield Piece(name, shifted(place, window), piece, float(sureness[place][piece].mean()))
+
+
+def _shares(whole: str, window: Window, mask: Bools, looks: Looks) -> Floats:
+    """For each part and each pixel of the mask: its share by looks, cut down where the height is wrong."""
+    names, geometry = tuple(SPANS[whole]), looks.evidence.geometry
+    grids = np.stack([looks.furniture[..., looks.heads.furniture.classes.index(name)] for name in names])
+    grids /= grids.sum(axis=0)
+    shares = np.stack([stretched(grid, geometry.heights.shape, window)[mask] for grid in grids])
+    measured, heights = geometry.frame.depth[window][mask] > 0, geometry.heights[window][mask]
+    level = next(n for n, name in enumerate(names) if name.endswith(("_seat", "_top")))
+    surface = surface_height(heights, (geometry.normals[window] @ geometry.up)[mask], shares[level])
+    if surface is not None:
+        shares *= np.where(measured & ~within_spans(whole, heights - surface), _OUT_OF_SPAN, 1)
+    return shares
 
 
 def surface_height(heights: Floats, upness: Floats, support: Floats) -> float | None:
@@ -71,7 +76,18 @@ def surface_height(heights: Floats, upness: Floats, support: Floats) -> float | 
     return float(ordered[(start + ends[start]) // 2])
 
 
-def within_spans(whole: str, above_surface: Floats) -> Floats:
-    """For each pixel and each part of a whole: 1 if it is at that part's height, else 0."""
-    low, high = np.array(list(SPANS[whole].values()), np.float32).T
-    return ((above_surface[:, None] >= low) & (above_surface[:, None] < high)).astype(np.float32)
+def within_spans(whole: str, above_surface: Floats) -> Bools:
+    """For each part of a whole and each pixel, whether the pixel is at that part's height."""
+    return np.array([(above_surface >= low) & (above_surface < high) for low, high in SPANS[whole].values()])
+
+
+def _seen_through(mask: Bools, depth: Floats, focal: float) -> Bools:
+    """The gaps between slats. An opening of the depth image closes them, and leaves planes alone."""
+    measured = mask & (depth > 0)
+    if np.count_nonzero(measured) <= _MOSTLY_MEASURED * np.count_nonzero(mask):
+        return np.zeros_like(mask)
+    distance = float(np.median(depth[measured]))
+    side = 2 * round(_WIDEST_GAP * focal / max(distance, 0.5) / 2) + 1
+    behind = np.where(measured, depth, np.float32(99))  # The projector's shadows fall in the gaps.
+    front = cv2.morphologyEx(behind, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    return np.asarray(behind > front + _BEHIND * max(distance, 1))

@@ -1,97 +1,87 @@
 """Handles: outlined near whatever can hold one, then linked to the door or mug that they touch most."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
-from hier_seg.frame import Frame, resample_ids
-from hier_seg.hierarchy import Hierarchy
-from hier_seg.labeling.evidence import Evidence
+from hier_seg.frame import resample_ids
 from hier_seg.labeling.head import Head
 from hier_seg.labeling.parts.boxes import DOOR_HANDLES, HANDLE_OF
-from hier_seg.labeling.parts.heads import PartHeads, predict_grid, share_of
-from hier_seg.labeling.parts.masks import Window, grown
-from hier_seg.labeling.parts.outline import Outline, outlines, working_frame
+from hier_seg.labeling.parts.heads import share_of
+from hier_seg.labeling.parts.kinds import belongs, kind_of
+from hier_seg.labeling.parts.looks import Looks
+from hier_seg.labeling.parts.masks import Window, grown, stretched
+from hier_seg.labeling.parts.outline import Outline, outlines
 from hier_seg.labeling.regions import Draft
 
 _PROTRUDING = ("fridge_handle", "mug_handle")  # Often seen against the background, beside their whole.
 _REACH = 12  # Pixels from a protruding handle to its whole, at the working size.
+_SURE = 0.5  # A weaker handle is left out. One on a weaker whole is only as sure as that.
 _AROUND = np.ones((3, 3), np.uint8)
 
 Pixels = dict[int, tuple[int, int]]
 """For each new region, the pixel to point at."""
 
 
-def belongs(hierarchy: Hierarchy, part: str, whole: str) -> bool:
-    """Whether a hierarchy has a part, and has it on this kind of whole."""
-    return part in hierarchy and any(hierarchy.is_a(whole, kind) for kind in hierarchy.wholes(part))
-
-
 class HandleFinder:
-    """Adds one frame's handles to a draft, but for the regions in `skipped`."""
+    """Adds one frame's handles to a draft, but not to the regions in `skipped`."""
 
-    def __init__(self, draft: Draft, evidence: Evidence, heads: PartHeads, skipped: Collection[int]) -> None:
-        self._draft, self._evidence, self._heads, self._skipped = draft, evidence, heads, skipped
+    def __init__(self, draft: Draft, looks: Looks, skipped: Collection[int]) -> None:
+        self._draft, self._looks, self._skipped = draft, looks, skipped
 
-    def on_doors(self, shares: Floats) -> Pixels:
-        """`shares` is the door head's output on the token grid."""
-        holders, head = self._holders(HANDLE_OF), self._heads.doors
-        if not holders:
+    def on_doors(self) -> Pixels:
+        looks = self._looks
+        if not (holders := self._holders(HANDLE_OF)):
             return {}
-        grid = share_of(head, shares, DOOR_HANDLES)
+        grid = share_of(looks.heads.doors, looks.doors, DOOR_HANDLES)
         # The handle of the oven next to a fridge touches the fridge's door too, but does not look the part.
-        kinds = {"fridge_handle": np.sqrt(share_of(head, shares, ("fridge_handle",)) / grid)}
-        return self._add(holders, self._heads.door_outline, grid, kinds)
+        likeness = np.sqrt(share_of(looks.heads.doors, looks.doors, ("fridge_handle",)) / grid)
+        return self._add(holders, looks.heads.door_outline, grid, {"fridge_handle": likeness})
 
     def on_mugs(self) -> Pixels:
-        holders, head = self._holders({"mug": "mug_handle"}), self._heads.mugs
-        if not holders:
+        looks = self._looks
+        if not (holders := self._holders({"mug": "mug_handle"})):
             return {}
-        grid = share_of(head, predict_grid(head, self._evidence.tokens), ("mug_handle",))
-        return self._add(holders, self._heads.mug_outline, grid, {})
-
-    @cached_property
-    def _frame(self) -> Frame:
-        return working_frame(self._evidence.frame)
+        grid = share_of(looks.heads.mugs, looks.mugs, ("mug_handle",))
+        return self._add(holders, looks.heads.mug_outline, grid, {})
 
     def _holders(self, handle_of: Mapping[str, str]) -> dict[int, str]:
         """The regions that can hold a handle, with that handle's label."""
-        hierarchy = self._draft.hierarchy
+        hierarchy, kinds = self._draft.hierarchy, tuple(handle_of)
         return {
-            region.id: handle
+            region.id: handle_of[kind]
             for region in self._draft.regions.values()
-            for holder, handle in handle_of.items()
-            if hierarchy.is_a(region.label, holder) and region.id not in self._skipped
-            if belongs(hierarchy, handle, region.label)
+            if (kind := kind_of(hierarchy, region.label, kinds)) and region.id not in self._skipped
+            if belongs(hierarchy, handle_of[kind], region.label)
         }
 
     def _add(self, holders: dict[int, str], head: Head, grid: Floats, kinds: Mapping[str, Floats]) -> Pixels:
         draft = self._draft
-        ids = resample_ids(draft.instances, *self._frame.depth.shape[::-1]).copy()
+        ids = resample_ids(draft.instances, *self._looks.frame.depth.shape[::-1]).copy()
         holds = np.zeros(max(draft.regions) + 1, np.uint8)
         holds[list(holders)] = 1
         sampled = holds.take(resample_ids(ids, 4 * grid.shape[1], 4 * grid.shape[0]))
         near = cv2.dilate(sampled.reshape(len(grid), 4, -1, 4).max(axis=(1, 3)), _AROUND) > 0
         pixels = {}
-        for outline in outlines(head, self._frame, grid, near):
+        for outline in outlines(head, self._looks.frame, grid, near):
             if not (holder := _holder(outline, ids, holds)):
                 continue
-            label, (u, v) = holders[holder], outline.pixel
+            label = holders[holder]
             mask = outline.mask if label in _PROTRUDING else outline.mask & (ids[outline.window] == holder)
-            token = v * len(grid) // len(ids), u * grid.shape[1] // ids.shape[1]
-            confidence = outline.confidence * (float(kinds[label][token]) if label in kinds else 1.0)
-            if confidence >= 0.5 and mask.any():
+            likeness = stretched(kinds[label], ids.shape, outline.window) if label in kinds else 1.0
+            confidence, (u, v) = outline.judged(likeness)
+            if confidence >= _SURE and mask.any():
                 origin, mask = self._at_frame_size(outline.window, mask)
-                confidence = _below(confidence, draft.regions[holder].confidence)
+                if draft.regions[holder].confidence < _SURE:
+                    confidence = draft.regions[holder].confidence
                 number = draft.add(mask, label, confidence, origin=origin, whole_id=holder)
                 pixels[number] = self._frame_pixel(u + 0.5, v + 0.5)
         return pixels
 
     def _frame_pixel(self, u: float, v: float) -> tuple[int, int]:
-        (height, width), (rows, columns) = self._draft.instances.shape, self._frame.depth.shape
+        (height, width), (rows, columns) = self._draft.instances.shape, self._looks.frame.depth.shape
         return int(u * width / columns), int(v * height / rows)
 
     def _at_frame_size(self, window: Window, mask: Bools) -> tuple[tuple[int, int], Bools]:
@@ -108,8 +98,3 @@ def _holder(outline: Outline, ids: Ints, holds: Ints) -> int:
         if votes.any():
             return int(votes.argmax())
     return 0
-
-
-def _below(own: float, whole: float) -> float:
-    """A handle's confidence: under its whole's, yet still ordered by its own, and found if its whole is."""
-    return min(whole, 0.5 + 2 * (own - 0.5) * max(whole - 0.5, 0))

@@ -11,7 +11,6 @@ import numpy as np
 from hier_seg.arrays import Floats
 from hier_seg.labeling.head import Head, load_head, save_head
 
-DEFAULT_PART_HEADS = Path(__file__).parents[2] / "data" / "parts"
 REST = "rest"
 """The class of whatever is none of a head's parts."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -45,4 +46,14 @@ def grown(window: Window, margin: int) -> Window:
 
 def stretched(grid: Floats, shape: tuple[int, ...], window: Window | None = None) -> Floats:
     """Values on the token grid, interpolated over an image or a window of it."""
-    return np.asarray(cv2.resize(grid, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)[window or ...])
+    if window is None:
+        return np.asarray(cv2.resize(grid, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR))
+    down, across = _tent(shape[0], grid.shape[0])[window[0]], _tent(shape[1], grid.shape[1])[window[1]]
+    return np.asarray(down @ grid @ across.T)
+
+
+@lru_cache
+def _tent(size: int, cells: int) -> Floats:
+    """The weights (pixels, cells) of linear interpolation along one axis."""
+    places = np.clip((np.arange(size)[:, None] + 0.5) * cells / size - 0.5, 0, cells - 1)
+    return np.asarray(np.maximum(1 - np.abs(places - np.arange(cells)), 0), np.float32)

@@ -14,14 +14,16 @@ from hier_seg.labeling.parts.cues import pixel_cues
 from hier_seg.labeling.parts.masks import Window, grown, pieces, stretched
 
 OUTLINE_PIXELS = 640 * 480
-CANDIDATE = 0.08
+CANDIDATE = 0.1
 """The coarse share from which pixels are looked at: a thin handle fills little of a token."""
-_MAX_CANDIDATES = 20_000  # Bounds the time in a wall of drawers; the likeliest pixels are kept.
+_MAX_CANDIDATES = 5000  # Bounds the time in a wall of drawers; the likeliest pixels are kept.
 _MIN_PIXELS = 16
+_WORTH_A_LOOK = 0.3
 _INSIDE = 0.45
 _NEARLY = 0.95
-# The blur in pixels over which a handle's strength is taken, and the strength that is as often right as wrong.
+# The blur, in pixels, over which strength is taken, and the strength that gives a confidence of 0.5.
 _WITH_DEPTH, _WITHOUT_DEPTH = (2.0, 0.45), (6.0, 0.3)
+_AROUND_SEED = np.ones((3, 3), np.uint8)
 _BRIDGE = np.ones((5, 5), np.uint8)  # A highlight or a hole in depth does not cut a handle in two.
 
 
@@ -31,9 +33,24 @@ class Outline:
 
     window: Window
     mask: Bools
-    confidence: float
-    pixel: tuple[int, int]
-    """Where (u, v) the handle is surest."""
+    fine: Floats
+    """Each pixel's share of handle, by the outline head."""
+    measured: bool
+    """Whether there is depth around it."""
+
+    def judged(self, likeness: Floats | float = 1.0) -> tuple[float, tuple[int, int]]:
+        """The confidence and the surest pixel (u, v), given how much each pixel is of the expected kind.
+
+        Depth confirms even a thin handle. From colour alone, a thin line is more often a seam.
+        """
+        sigma, even = _WITH_DEPTH if self.measured else _WITHOUT_DEPTH
+        strength = cv2.GaussianBlur(self.fine * likeness, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
+        strength *= self.mask
+        # Of the nearly strongest pixels, the most central: the ends of a bar are the least sure.
+        best = np.argwhere(strength >= _NEARLY * strength.max())
+        v, u = best[np.square(best - best.mean(axis=0)).sum(axis=1).argmin()]
+        confidence = float(np.interp(strength.max(), (0, even, 1), (0, 0.5, 1)))
+        return confidence, (int(u + self.window[1].start), int(v + self.window[0].start))
 
 
 def working_frame(frame: Frame) -> Frame:
@@ -43,41 +60,39 @@ def working_frame(frame: Frame) -> Frame:
     return frame.resized(max(round(width * scale), MIN_SIDE), max(round(height * scale), MIN_SIDE))
 
 
-def candidate_cues(frame: Frame, coarse: Floats, pixels: Ints) -> Floats:
-    """The cues of pixels, which are given as flat indices."""
-    rows, columns = np.divmod(pixels, coarse.shape[1])
-    return pixel_cues(
-        np.ascontiguousarray(frame.color), np.ascontiguousarray(frame.depth), coarse, rows, columns
-    )
+def candidate_cues(frame: Frame, coarse: Floats, rows: Ints, columns: Ints) -> Floats:
+    color, depth, rows, columns = map(np.ascontiguousarray, (frame.color, frame.depth, rows, columns))
+    return pixel_cues(color, depth, coarse, rows, columns)
 
 
 def outlines(head: Head, frame: Frame, grid: Floats, allowed: Bools) -> Iterator[Outline]:
     """The handles in a working frame. `grid` holds each token's share of handle, `allowed` where to look."""
-    coarse = stretched(grid, frame.depth.shape)
-    pixels = np.flatnonzero(stretched(grid * allowed, frame.depth.shape) > CANDIDATE)
-    if len(pixels) > _MAX_CANDIDATES:
-        pixels = np.sort(pixels[np.argpartition(coarse.flat[pixels], -_MAX_CANDIDATES)[-_MAX_CANDIDATES:]])
-    if len(pixels) < _MIN_PIXELS:
+    rows, columns = _sparse_candidates(grid * allowed, frame.depth.shape)
+    if not len(rows):
         return
-    fine = np.zeros_like(coarse)
-    fine.ravel()[pixels] = head.predict(candidate_cues(frame, coarse, pixels))[:, 0]
-    rows, columns = np.divmod(pixels, fine.shape[1])
+    coarse = stretched(grid, frame.depth.shape)
+    likely = head.predict(candidate_cues(frame, coarse, rows, columns))[:, 0] > _WORTH_A_LOOK
+    seeds = np.zeros(coarse.shape, np.uint8)
+    seeds[rows[likely], columns[likely]] = 1
+    rows, columns = np.divmod(np.flatnonzero(cv2.dilate(seeds, _AROUND_SEED).view(bool)), seeds.shape[1])
+    if not len(rows):
+        return
+    fine = np.zeros(coarse.shape, np.float32)
+    fine[rows, columns] = head.predict(candidate_cues(frame, coarse, rows, columns))[:, 0]
     area = grown((slice(rows[0], rows[-1] + 1), slice(columns.min(), columns.max() + 1)), 2)
-    inside = np.zeros(fine.shape, np.uint8)
+    inside = np.zeros_like(seeds)
     inside[area] = cv2.GaussianBlur(fine[area], (3, 3), 0.6) > _INSIDE
     for window, piece in pieces(cv2.dilate(inside[area], _BRIDGE) > 0, origin=area):
         mask = piece & inside[window].view(bool)
         if np.count_nonzero(mask) >= _MIN_PIXELS:
-            yield _outline(window, mask, fine[window] * piece, frame.depth[window])
+            yield Outline(window, mask, fine[window], np.count_nonzero(frame.depth[window]) > mask.size / 4)
 
 
-def _outline(window: Window, mask: Bools, fine: Floats, depth: Floats) -> Outline:
-    """Depth confirms even a thin handle. From colour alone, a thin line is more often a seam."""
-    measured = np.count_nonzero(depth) > depth.size / 4
-    sigma, even = _WITH_DEPTH if measured else _WITHOUT_DEPTH
-    strength = cv2.GaussianBlur(fine, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT) * mask
-    # Of the nearly strongest pixels, the most central: the ends of a bar are the least sure.
-    best = np.argwhere(strength >= _NEARLY * strength.max())
-    v, u = best[np.square(best - best.mean(axis=0)).sum(axis=1).argmin()]
-    confidence = float(np.interp(strength.max(), (0, even, 1), (0, 0.5, 1)))
-    return Outline(window, mask, confidence, (int(u + window[1].start), int(v + window[0].start)))
+def _sparse_candidates(grid: Floats, shape: tuple[int, ...]) -> tuple[Ints, Ints]:
+    """Every other row and column: a first look at these rules out most of the others."""
+    sparse = stretched(grid, (shape[0] // 2, shape[1] // 2))
+    chosen = np.flatnonzero(sparse > CANDIDATE)
+    if len(chosen) > _MAX_CANDIDATES:
+        chosen = chosen[np.argpartition(sparse.flat[chosen], -_MAX_CANDIDATES)[-_MAX_CANDIDATES:]]
+    rows, columns = np.divmod(chosen, sparse.shape[1])
+    return 2 * rows, 2 * columns

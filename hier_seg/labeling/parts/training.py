@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,10 +20,11 @@ from hier_seg.labeling.parts.masks import stretched
 from hier_seg.labeling.parts.outline import CANDIDATE, candidate_cues, working_frame
 
 _REST_KEPT = {"boxes": 1.0, "parts": 0.3, "classes": 0.1}  # Photos are the scarcest, so all of them count.
-_PIXELS_PER_VIEW = 1000
+_PIXELS_PER_VIEW = 1500
+_OUTLINE_DRAWS = 8_000_000
 _AROUND = np.ones((3, 3), np.uint8)
 
-Progress = Callable[[Sequence, str], Iterable]
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +68,8 @@ class Recipe:
 
 def _door_rows(view: View) -> tuple[Bools, Floats]:
     parts = view.of(DOORS)
-    kept = (
-        np.random.default_rng(view.tokens[0, 0].view(np.uint16)).random(parts.shape[:2])
-        < _REST_KEPT[view.source]
-    )
+    luck = np.random.default_rng(view.tokens[0, 0].view(np.uint16)).random(parts.shape[:2])
+    kept = luck < _REST_KEPT[view.source]
     chosen = (view.shares[..., 0] == 0) & (kept | view.of(DOOR_HANDLES).any(axis=-1))
     return chosen, np.dstack([parts, _remainder(parts)])
 
@@ -106,15 +106,15 @@ def train_parts(
         for number, frame in enumerate(progress(frames, "parts"))
     ]
     flat = [view for group in views for view in group]
-    doors = _Outliner(DOOR_RECIPE, DOOR_HANDLES, flat)
-    mugs = _Outliner(MUG_RECIPE, MUGS[:1], flat)
+    doors = _Outliner(DOOR_RECIPE, DOOR_HANDLES, DOORS, flat)
+    mugs = _Outliner(MUG_RECIPE, MUGS[:1], MUGS, flat)
     for frame, group in zip(progress(frames, "outlines"), views, strict=True):
         if group[0].source != "classes":
             for example, view in zip(examples(*frame), group, strict=True):
                 doors.add(example, view)
                 mugs.add(example, view)
     return PartHeads(
-        DOOR_RECIPE.fit(flat), FURNITURE_RECIPE.fit(flat), MUG_RECIPE.fit(flat), doors.fit(), mugs.fit()
+        DOOR_RECIPE.fit(flat), FURNITURE_RECIPE.fit(flat), MUG_RECIPE.fit(flat), doors.fit(48), mugs.fit(128)
     )
 
 
@@ -124,28 +124,32 @@ class _Outliner:
     Their coarse shares come from a token head that has not seen the frame, and so errs as it will in use.
     """
 
-    def __init__(self, recipe: Recipe, handles: tuple[str, ...], views: Sequence[View]) -> None:
-        self._recipe, self._handles = replace(recipe, draws=recipe.draws // 2), handles
-        self._heads = [self._recipe.fit(view for view in views if view.half != half) for half in (0, 1)]
+    def __init__(
+        self, recipe: Recipe, handles: tuple[str, ...], wholes: tuple[str, ...], views: Sequence[View]
+    ) -> None:
+        self._handles, self._wholes = handles, wholes
+        halved = replace(recipe, draws=recipe.draws // 2)
+        self._heads = [halved.fit(view for view in views if view.half != half) for half in (0, 1)]
         self._rows: list[Rows] = []
         self._rng = np.random.default_rng(0)
 
     def add(self, example: Example, view: View) -> None:
-        if not view.of(self._handles).any():
+        # Not every handle in a photo has a box, so only the pixels near boxes can be trusted.
+        around, reach = (self._handles, 2) if view.source == "boxes" else (self._wholes, 1)
+        near = cv2.dilate(view.of(around).sum(axis=-1), _AROUND, iterations=reach) > 0
+        if not near.any():
             return
         head, frame = self._heads[view.half], self._degraded(working_frame(example.frame))
+        shape = frame.depth.shape
         grid = share_of(head, predict_grid(head, view.tokens.astype(np.float32)), self._handles)
-        near = cv2.dilate(view.of(self._handles).sum(axis=-1), _AROUND, iterations=2) > 0
-        pixels = np.flatnonzero(stretched(grid * near, frame.depth.shape) > CANDIDATE)
-        pixels = self._rng.permutation(pixels)[:_PIXELS_PER_VIEW]
-        truth = resample_ids(example.mask(self._handles).view(np.uint8), *frame.depth.shape[::-1]).flat[
-            pixels
-        ]
-        cues = candidate_cues(frame, stretched(grid, frame.depth.shape), pixels)
+        candidates = np.flatnonzero(stretched(grid * near, shape) > CANDIDATE)
+        rows, columns = np.divmod(self._rng.permutation(candidates)[:_PIXELS_PER_VIEW], shape[1])
+        truth = resample_ids(example.mask(self._handles).view(np.uint8), *shape[::-1])[rows, columns]
+        cues = candidate_cues(frame, stretched(grid, shape), rows, columns)
         self._rows.append((cues, np.column_stack([truth, 1 - truth]).astype(np.float32)))
 
-    def fit(self) -> Head:
-        return _fit(self._rows, ("handle", REST), hidden=48, draws=4_000_000, balance=0.0, dropout=0.0)
+    def fit(self, hidden: int) -> Head:
+        return _fit(self._rows, ("handle", REST), hidden=hidden, draws=_OUTLINE_DRAWS, balance=0, dropout=0)
 
     def _degraded(self, frame: Frame) -> Frame:
         """Real depth is sometimes absent, and sometimes so smooth that a handle hardly stands out."""
@@ -175,7 +179,7 @@ def _fit(
 ) -> Head:
     if not any(shares[:, 0].any() for _, shares in rows):
         raise InputError(
-            f"the folders show too little of {classes[0]} to learn parts: add frames from `hier-seg sim render`"
+            f"the folders show too little {classes[0]} to learn parts: add frames of `hier-seg sim render`"
         )
     features, shares = map(np.concatenate, zip(*rows, strict=True))
     return fit_mlp(features, shares, classes, hidden=hidden, draws=draws, balance=balance, dropout=dropout)
