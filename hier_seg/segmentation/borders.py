@@ -18,9 +18,9 @@ LENGTH, DIRECT, DISTANCE, CONTRAST, HEIGHT, FIRST_NEARER, SECOND_NEARER = range(
 """Sums over a border: its steps, those that cross no hole, and so on."""
 TOUCHING, TURN, BEND, CONCAVE, EDGE, STEP, GROOVE, FIRST_RISE, SECOND_RISE = range(7, 16)
 """Sums over the part of a border that has no jump in depth."""
-COPLANAR, CURVATURE = 16, 17
-"""Counts of the links across occlusions."""
-COLUMNS = 18
+COPLANAR, CURVATURE, ALIGNED = range(16, 19)
+"""Pixels that are linked across occlusions, by the paper's two rules and by an exact fit."""
+COLUMNS = 19
 _SWAPPED = np.arange(COLUMNS)
 _SWAPPED[[FIRST_NEARER, SECOND_NEARER, FIRST_RISE, SECOND_RISE]] = (
     SECOND_NEARER,

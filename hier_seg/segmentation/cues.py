@@ -15,7 +15,7 @@ UNIT = 0.004
 """Metres. Lengths enter linearly below about this, and by their logarithm above it."""
 
 
-def pair_cues(regions: Regions, borders: Borders) -> Floats:
+def pair_cues(regions: Regions, borders: Borders, everywhere: Borders) -> Floats:
     """float32 (pairs, cues): the cues of the larger region, of the smaller, and of both together."""
     first, second = np.ascontiguousarray(borders.pairs.T)
     up = regions.view.ground[:3]
@@ -23,7 +23,7 @@ def pair_cues(regions: Regions, borders: Borders) -> Floats:
     across = np.linalg.svd(up[None])[2][1:].copy()
     moments = axis_moments(regions.samples, across)
     axes, joint_axes = fit_axes(moments), fit_axes(moments[first] + moments[second])
-    outlines = _outlines(len(regions), borders)
+    outlines = _outlines(len(regions), everywhere)
     own = _region_cues(regions, outlines, axes)
     length = borders.sums[:, border.LENGTH]
     together = [
@@ -125,5 +125,5 @@ def _border_cues(regions: Regions, borders: Borders) -> list[Floats]:
         *along[[border.DIRECT, border.DISTANCE, border.CONTRAST, border.FIRST_NEARER, border.SECOND_NEARER]],
         along[border.TOUCHING],
         *_squash([*below_tops, *(2 * UNIT * contact)]),
-        *np.minimum(sums[border.COPLANAR :], 1),
+        *np.sqrt(np.minimum(sums[border.COPLANAR :] / regions.sizes[borders.pairs[:, 1]], 2)),
     ]

@@ -14,7 +14,7 @@ from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.normals import Cloud
 from hier_seg.segmentation.planes import fit_planes, height_above, plane_moments
 
-MIN_FACET = 10
+MIN_FACET = 8
 """Coarse pixels. The points of a smaller component count as edge points."""
 MIN_REMAINING = 4
 MAX_FACETS = 1024
@@ -24,14 +24,14 @@ SEED_EDGES = (0.08, 0.3, 1.0)
 FACET_DOT = 0.9
 """A facet's normals stay within 26 degrees of their mean."""
 FACET_THICKNESS = 2.5
-ASSIGN_DISTANCE = 3.5
+ASSIGN_DISTANCE = 2.8
 """How far an edge point may lie off the plane that it joins, in standard deviations of depth."""
 ASSIGN_STEPS = 5
 """And how many pixels from the component."""
 MAX_SLOPE = 3.0
 """Neighbours further apart in depth than this many pixel widths, beyond noise, do not touch."""
-REMAINING_DOT = 0.0
-"""Remaining points do not grow round a sharper bend than a right angle."""
+REMAINING_DOT = 0.3
+"""Remaining points do not grow round a sharper bend than about 70 degrees."""
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
 

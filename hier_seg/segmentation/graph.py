@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
-from hier_seg.segmentation.borders import COLUMNS, COPLANAR, CURVATURE, TOUCHING, Borders
+from hier_seg.segmentation.borders import ALIGNED, COLUMNS, COPLANAR, CURVATURE, TOUCHING, Borders
 from hier_seg.segmentation.regions import POINT, SAMPLES, Regions
 from hier_seg.segmentation.shapes import BEHIND, FREE, FRONT, HIDDEN, margins, sides, sight_lines
 
@@ -46,10 +46,14 @@ def link_occluded(patches: Regions, borders: Borders, supports: Bools) -> Border
     gaps = distance_matrix(centres) - 1.5 * (radii + radii[:, None])
     near = (gaps < MAX_SPAN * centres[:, 2]) & (supports[ids] == supports[ids, None])
     pairs = ids[np.argwhere(np.triu(near, 1))]
-    coplanar, curved = _coplanar(patches, pairs), _similarly_curved(patches, pairs)
-    sums = np.zeros((np.count_nonzero(coplanar | curved), COLUMNS))
-    sums[:, COPLANAR], sums[:, CURVATURE] = coplanar[coplanar | curved], curved[coplanar | curved]
-    links = Borders(pairs[coplanar | curved], sums)
+    turn, offset = _misalignment(patches, pairs)
+    matches = np.stack(
+        [(turn < 1) & (offset < 1), _similarly_curved(patches, pairs), np.exp(-8 * turn - 3 * offset)], 1
+    )
+    linked = matches[:, :2].any(axis=1)
+    sums = np.zeros((np.count_nonzero(linked), COLUMNS))
+    sums[:, [COPLANAR, CURVATURE, ALIGNED]] = matches[linked] * patches.sizes[pairs[linked, 1:]]
+    links = Borders(pairs[linked], sums)
     between = sight_lines(patches, links.pairs)
     links = links.only(between[:, FREE] <= np.minimum(between[:, HIDDEN], 0.15))
     joined = Borders(np.vstack([borders.pairs, links.pairs]), np.vstack([borders.sums, links.sums]))
@@ -60,14 +64,14 @@ def distance_matrix(points: Floats) -> Floats:
     return np.asarray(np.sqrt(sum(np.square(axis - axis[:, None]) for axis in points.T)))
 
 
-def _coplanar(patches: Regions, pairs: Ints) -> Bools:
-    """The normals agree, and the smaller patch lies in the larger one's plane."""
+def _misalignment(patches: Regions, pairs: Ints) -> tuple[Floats, Floats]:
+    """How far the smaller patch is turned from the larger one's plane, and off it. Below 1 is co-planar."""
     a, b = pairs.T
     normals, centres = patches.planes[:, :3], patches.means[:, POINT]
     apart = centres[b] - centres[a]
     off = np.abs(np.einsum("ij,ij->i", normals[a], apart))
     slack = margins(patches)[b] + 0.07 * np.sqrt(np.einsum("ij,ij->i", apart, apart))
-    return np.asarray((np.einsum("ij,ij->i", normals[a], normals[b]) > COPLANAR_DOT) & (off < slack))
+    return (1 - np.einsum("ij,ij->i", normals[a], normals[b])) / (1 - COPLANAR_DOT), off / slack
 
 
 def _similarly_curved(patches: Regions, pairs: Ints) -> Bools:

@@ -14,24 +14,25 @@ from hier_seg.segmentation.borders import Borders
 from hier_seg.segmentation.kernel import components, find_root, kernel, number_sets
 from hier_seg.segmentation.regions import Regions
 
-Judge: TypeAlias = Callable[[Regions, Borders], Floats]
-"""Gives the log odds that each pair belongs to one object."""
+Judge: TypeAlias = Callable[[Regions, Borders, Borders], Floats]
+"""Gives the log odds that each pair asked about belongs to one object. The last argument is all pairs."""
 
-PATCH_ROUNDS = (3.0, 2.0)
+PATCH_ROUNDS = ((3.0, 2.0), (2.0, -np.inf))
+"""The log odds that a merge needs in each round, and that a crumb needs: in the end it joins something."""
 OBJECT_ROUNDS = (3.0, 2.0, 1.0, 0.0, 0.0)
-"""The log odds that a merge needs in each round."""
 CRUMB = 12
 """Pixels. A smaller region may join a patch across an edge too."""
 
 
 def join_patches(regions: Regions, borders: Borders, judge: Judge | None) -> tuple[Regions, Borders]:
     """Merge regions across the borders that are no object edge, where the judge, if any, agrees."""
-    for needed in PATCH_ROUNDS:
+    for needed, for_crumbs in PATCH_ROUNDS:
         if judge is None:
             group = components(len(regions), borders.pairs[borders.smooth])
         else:
-            allowed = borders.smooth | (regions.sizes[borders.pairs[:, 1]] < CRUMB)
-            group = _merge(regions, borders, np.where(allowed, judge(regions, borders), -np.inf), needed)
+            asked = borders.only(borders.smooth | (regions.sizes[borders.pairs[:, 1]] < CRUMB))
+            needs = np.where(regions.sizes[asked.pairs[:, 1]] < CRUMB, for_crumbs, needed)
+            group = _merge(regions, asked, judge(regions, asked, borders), needs)
         regions = regions.merged(group)
         borders = borders.merged(group, regions.sizes)
     return regions, borders
@@ -39,24 +40,31 @@ def join_patches(regions: Regions, borders: Borders, judge: Judge | None) -> tup
 
 def bond_patches(regions: Regions, borders: Borders, judge: Judge) -> Floats:
     """The log odds of each pair of patches, as last judged before the two came to be in one region."""
-    ends, bonds = borders.pairs, np.zeros(len(borders.pairs))
+    # A region goes by the name of one of its patches, so the odds of unchanged pairs stay where they are.
+    table, names = np.empty((len(regions), len(regions)), np.float32), np.arange(len(regions))
+    ends, bonds, changed = borders.pairs, np.zeros(len(borders.pairs)), np.ones(len(regions), bool)
     for needed in OBJECT_ROUNDS:
-        odds = judge(regions, borders)
-        table = np.empty((len(regions), len(regions)), np.float32)
-        table[borders.pairs[:, 0], borders.pairs[:, 1]] = table[borders.pairs[:, 1], borders.pairs[:, 0]] = (
-            odds
-        )
-        apart = ends[:, 0] != ends[:, 1]
-        bonds[apart] = table[ends[apart, 0], ends[apart, 1]]
-        group = _merge(regions, borders, odds, needed)
-        regions, ends = regions.merged(group), group[ends]
-        borders = borders.merged(group, regions.sizes)
+        asked = borders.only(changed[borders.pairs[:, 0]] | changed[borders.pairs[:, 1]])
+        if len(asked.pairs):
+            a, b = names[asked.pairs].T
+            table[a, b] = table[b, a] = judge(regions, asked, borders)
+            apart = ends[:, 0] != ends[:, 1]
+            bonds[apart] = table[*names[ends[apart]].T]
+        group = _merge(regions, borders, table[*names[borders.pairs].T], needed)
+        changed = np.bincount(group) > 1
+        if changed.any():
+            regions, ends, names = (
+                regions.merged(group),
+                group[ends],
+                names[np.unique(group, return_index=True)[1]],
+            )
+            borders = borders.merged(group, regions.sizes)
     return bonds
 
 
-def _merge(regions: Regions, borders: Borders, odds: Floats, needed: float) -> Ints:
-    surest = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > needed)]
-    return _absorb(len(regions), borders.pairs[surest])
+def _merge(regions: Regions, borders: Borders, odds: Floats, needed: float | Floats) -> Ints:
+    sure = np.flatnonzero(odds > needed)
+    return _absorb(len(regions), borders.pairs[sure[np.argsort(-odds[sure], kind="stable")]])
 
 
 @kernel

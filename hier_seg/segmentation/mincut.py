@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.arrays import Floats, Ints
 from hier_seg.segmentation.kernel import components, find_root, kernel, number_sets
 
 FLAT_CUT = 0.5
@@ -115,12 +115,10 @@ def cut_recursively(count: int, pairs: Ints, weights: Floats) -> tuple[Ints, Flo
     return parent, cost
 
 
-def flat_cut(parent: Ints, cost: Floats, supports: Bools) -> Ints:
-    """Number the objects from 1: going down, each is the first node whose cut costs too much."""
+def flat_cut(parent: Ints, cost: Floats, leaf_count: int) -> Ints:
+    """The group of each leaf, from 0: going down, the first node whose cut costs too much."""
     top, parents, holds = list(range(len(parent))), parent.tolist(), (cost >= FLAT_CUT).tolist()
     for node in reversed(range(len(parent))):
         if parents[node] >= 0 and holds[top[parents[node]]]:
             top[node] = top[parents[node]]
-    objects = np.zeros(len(supports), np.int32)
-    objects[~supports] = 1 + np.unique(np.array(top[: len(supports)])[~supports], return_inverse=True)[1]
-    return objects
+    return np.asarray(np.unique(top[:leaf_count], return_inverse=True)[1])

@@ -54,15 +54,14 @@ class Regions:
         """Each facet as a region."""
         count, sizes = len(facets.planes), facets.moments[:, 0]
         pixels = np.argsort(facets.ids.ravel().astype(np.uint16), kind="stable")[: int(sizes.sum())]
-        level = np.where(facets.planes[:, 1] < TILT_OF_LEVEL, 1, 0.02)
-        ground = facets.planes[np.argmax(sizes * level), :4]
+        z, camera = sizes / facets.moments[:, 3], cloud.depth.camera
+        areas = sizes * z**2 / (camera.fx * camera.fy * np.maximum(facets.planes[:, 3] / z, MIN_FACING))
+        level = np.where(facets.planes[:, 1] < TILT_OF_LEVEL, 1, 0.01)
+        ground = facets.planes[np.argmax(areas * np.sqrt(sizes) * level), :4]
         sums, low, high = _facet_sums(
             facets.ids, count, cloud.points, cloud.normals, cloud.edges, cloud.depth.roughness, color, ground
         )
-        centres, camera = sums[:, POINT] / sizes[:, None], cloud.depth.camera
-        facing = np.maximum(facets.planes[:, 3] / centres[:, 2], MIN_FACING)
-        sums[:, AREA] = sizes * centres[:, 2] ** 2 / (camera.fx * camera.fy * facing)
-        sums[:, REMAINING] = sizes * facets.remaining
+        sums[:, AREA], sums[:, REMAINING] = areas, sizes * facets.remaining
         return cls(
             View(cloud, color, facets, pixels, ground), np.arange(count), facets.moments, sums, low, high
         )

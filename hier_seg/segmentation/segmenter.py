@@ -7,6 +7,7 @@ import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
+from hier_seg.segmentation.affinity import learned_odds
 from hier_seg.segmentation.borders import DIRECT, Borders
 from hier_seg.segmentation.facets import find_facets
 from hier_seg.segmentation.graph import EdgeKind, edge_kinds, edge_weights, link_occluded
@@ -29,7 +30,7 @@ BOND_GAIN = 2.0
 class Segmenter:
     """Segments the frames of one camera. Not for use by several threads at once."""
 
-    def __init__(self, judge: Judge | None = None) -> None:
+    def __init__(self, judge: Judge | None = learned_odds) -> None:
         """With `judge=None`, nothing learned is used: only the paper's rules."""
         self._judge = judge
         self._temporal = TemporalFilter()
@@ -59,12 +60,12 @@ class Segmenter:
             color = np.asarray(cv2.resize(frame.color, facets.ids.shape[::-1]))
             regions = Regions.of(cloud, color, facets)
             patches, borders = join_patches(regions, Borders.of(regions), self._judge)
-            supports = find_supports(patches)
+            large, _ = find_supports(patches)
         with timed(timings, "graph"):
-            pairs, weights = self._connect(patches, borders, supports)
+            pairs, weights = self._connect(patches, borders, large)
         with timed(timings, "cut"):
             parent, cost = cut_recursively(len(patches), pairs, weights)
-            objects = flat_cut(parent, cost, supports)
+            objects = _number_objects(patches, flat_cut(parent, cost, len(patches)), large)
         with timed(timings, "leaves"):
             leaves = draw_leaves(cloud, facets, patches.of_facet)
         adjacency = np.sort(borders.pairs[borders.sums[:, DIRECT] > 0], axis=1).astype(np.int32)
@@ -82,3 +83,13 @@ class Segmenter:
         kept = bonds > WEAKEST_BOND
         pairs = borders.pairs[kept]
         return pairs, edge_weights(pairs, kinds[kept]) * np.exp(BOND_GAIN * bonds[kept])
+
+
+def _number_objects(patches: Regions, group: Ints, large: Bools) -> Ints:
+    """Number the groups of the flat cut from 1, with 0 for those that are supporting surfaces.
+
+    Small pieces of a surface are settled only now, since the floor of a pot is level with the table too.
+    """
+    _, supports = find_supports(patches.merged(group))
+    supports[group[large]] = True
+    return np.asarray(np.cumsum(~supports) * ~supports, np.int32)[group]
