@@ -22,52 +22,39 @@ class Backbone:
     """Turns an RGB image of any size into a grid of features over the same field of view."""
 
     def __init__(
-        self,
-        models_dir: Path | None = None,
-        size: tuple[int, int] = SIZE,
-        *,
-        layers: tuple[int, ...] = (_LAYERS,),
-        quantized: bool = False,
+        self, models_dir: Path | None = None, size: tuple[int, int] = SIZE, *, quantized: bool = True
     ) -> None:
         """`size` is the width and height that the network sees, both multiples of `PATCH`.
 
-        The outputs of `layers`, counted from 1, each pass through the final norm and are then concatenated.
-        `quantized` runs the linear layers in int8 on a CPU where that is faster.
+        `quantized` runs the linear layers in int8, on a CPU where that is faster.
         """
         self.size = size
         path = DINOV2.locate(models_dir)
-        name = "_".join(map(str, ("dinov2", *size, *layers, "int8" if quantized else "plain")))
 
         def make() -> ov.Model:
-            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size, layers)
+            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size)
 
+        name = f"dinov2_{size[0]}x{size[1]}_{'int8' if quantized else 'plain'}"
         self._network = Network.cached(name, path, make)
 
     def __call__(self, color: Image) -> Floats:
-        """The patch tokens: float32 (rows, columns, `CHANNELS` for each layer)."""
-        return self.with_class_token(color)[0]
-
-    def with_class_token(self, color: Image) -> tuple[Floats, Floats]:
-        """The patch tokens, and the token that describes the whole image."""
+        """The patch tokens after the final norm: float32 (rows, columns, `CHANNELS`)."""
         width, height = self.size
-        tokens = self._network(graph.resized(color, width, height))[0]
-        return tokens[1:].reshape(height // PATCH, width // PATCH, -1), tokens[0]
+        tokens = self._network(graph.resized(color, width, height))[0, 1:]  # The first is the class token.
+        return tokens.reshape(height // PATCH, width // PATCH, CHANNELS)
 
 
-def build(
-    checkpoint: graph.Checkpoint, size: tuple[int, int] = SIZE, layers: tuple[int, ...] = (_LAYERS,)
-) -> ov.Model:
+def build(checkpoint: graph.Checkpoint, size: tuple[int, int] = SIZE) -> ov.Model:
     """The backbone's graph."""
     width, height = size
     image = ops.parameter([height, width, 3], np.uint8)
     projection = checkpoint.affine("embeddings.patch_embeddings.projection")
     patches = graph.embed_patches(image, projection, _MEAN, _DEVIATION)
     x = ops.concat([graph.constant(checkpoint.tensor("embeddings.cls_token")), patches], 1)
-    outputs = [ops.add(x, graph.constant(_positions(checkpoint, width // PATCH, height // PATCH)))]
-    for layer in range(max(layers)):
-        outputs.append(graph.encoder_layer(outputs[-1], _block(checkpoint, f"encoder.layer.{layer}"), "erf"))
-    normed = [graph.layer_norm(outputs[layer], checkpoint.affine("layernorm")) for layer in layers]
-    return ov.Model([ops.concat(normed, -1)], [image])
+    x = ops.add(x, graph.constant(_positions(checkpoint, width // PATCH, height // PATCH)))
+    for layer in range(_LAYERS):
+        x = graph.encoder_layer(x, _block(checkpoint, f"encoder.layer.{layer}"), "erf")
+    return ov.Model([graph.layer_norm(x, checkpoint.affine("layernorm"))], [image])
 
 
 def _positions(checkpoint: graph.Checkpoint, columns: int, rows: int) -> Floats:

@@ -1,8 +1,10 @@
 """The pieces of a frame that are worth a crop."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy import ndimage
 
@@ -22,6 +24,8 @@ SAME_OBJECT = 0.75
 _CLOSE_UP_RELIEF = 0.25  # Metres of depth. A frame with less may be all one object, or a photo of one.
 _BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not a close-up's subject.
 _PIECES_PER_WHOLE = 8
+_MIN_SNAPPED = 0.3  # Of a region. With less of it in patches of its own, depth has missed the object.
+_SLICE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +38,9 @@ class Candidate:
     host: Region
     """The region that holds most of it."""
     is_host: bool = False
-    """Whether it is that very region."""
+    """Whether it stands for that whole region."""
 
-    @property
+    @cached_property
     def area(self) -> int:
         return int(np.count_nonzero(self.mask))
 
@@ -63,14 +67,22 @@ def find_objects(
 ) -> list[Candidate]:
     """The flat cut's small objects, the regions that an open label may refine, and a close-up's subject."""
     height, width = frame.depth.shape
-    pieces = _pieces(tree.object_image(width, height), labeling)
-    found = [piece for piece in pieces if 0 < _extent(frame, piece) < MAX_EXTENT]
+    patches = tree.leaf_image(width, height) + 1
+    patch_areas = np.bincount(patches.ravel(), minlength=tree.leaf_count + 1)
+    found = []
     for region in labeling.regions:
         certain = every_region or scope.is_loose(region.label) or scope.may_be_added(region.label)
         if not region.whole_id and (certain or PROP in scope.kinds[region.label]):
             whole = Candidate(region.box, labeling.mask(region), region, is_host=True)
+            if scope.is_loose(region.label):
+                whole = _snapped(whole, patches, patch_areas)
             if _is_legible(whole) and (certain or _extent(frame, whole) < MAX_EXTENT):
                 found.append(whole)
+    for piece in _pieces(tree.object_image(width, height), labeling):
+        if 0 < _extent(frame, piece) < MAX_EXTENT and not (
+            piece.host.label in scope.small and _is_slice(piece)
+        ):
+            found.append(piece)
     if _relief(frame.depth) < _CLOSE_UP_RELIEF:
         found += _subject(labeling)
     return _distinct(found)
@@ -85,15 +97,28 @@ def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Ca
 
 
 def _pieces(ids: Ints, labeling: Labeling) -> Iterator[Candidate]:
-    """A candidate for each id from 1 that covers enough pixels."""
+    """A candidate for each connected piece of each id from 1. Like cans that stand apart may share an id."""
     regions = {region.id: region for region in labeling.regions}
-    for number, window in enumerate(ndimage.find_objects(ids), 1):
-        if window and np.count_nonzero(mask := ids[window] == number) >= MIN_PIXELS:
-            rows, columns = window
-            host = regions.get(int(np.bincount(labeling.instances[window][mask]).argmax()))
-            box = (columns.start, rows.start, columns.stop, rows.stop)
-            if host and _is_legible(piece := Candidate(box, mask, host)):
-                yield piece
+    for number, (rows, columns) in ((n, w) for n, w in enumerate(ndimage.find_objects(ids), 1) if w):
+        for box, mask in _connected(ids[rows, columns] == number, columns.start, rows.start):
+            left, top, right, bottom = box
+            host = regions.get(int(np.bincount(labeling.instances[top:bottom, left:right][mask]).argmax()))
+            if host:
+                yield Candidate(box, mask, host)
+
+
+def _connected(mask: Bools, left: int, top: int) -> Iterator[tuple[tuple[int, int, int, int], Bools]]:
+    """The box and mask of each legible piece of a mask whose corner is at `left`, `top`, largest first."""
+    if np.count_nonzero(mask) < MIN_PIXELS:
+        return
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    for n in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA]):
+        u, v, width, height, area = stats[n].tolist()
+        if area >= MIN_PIXELS and min(width, height) >= MIN_SIDE:
+            yield (
+                (left + u, top + v, left + u + width, top + v + height),
+                pieces[v : v + height, u : u + width] == n,
+            )
 
 
 def _subject(labeling: Labeling) -> Iterator[Candidate]:
@@ -104,6 +129,32 @@ def _subject(labeling: Labeling) -> Iterator[Candidate]:
     inner[ids[ids.shape[0] // 2, ids.shape[1] // 2]] = True
     stretches, _ = ndimage.label(inner[ids])
     return _pieces((stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2]).view(np.uint8), labeling)
+
+
+def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate:
+    """A region with the outline that depth gives it: its patches in full, and no rim of the table."""
+    inside = np.bincount(patches[whole.window][whole.mask], minlength=len(patch_areas))
+    owned = 2 * inside > patch_areas
+    owned[0] = False
+    if inside[owned].sum() < _MIN_SNAPPED * whole.area:
+        return whole
+    margin = max(whole.mask.shape) // 2
+    left, top = (max(edge - margin, 0) for edge in whole.box[:2])
+    near = patches[top : whole.box[3] + margin, left : whole.box[2] + margin]
+    mask = owned[near]
+    rows, columns = whole.window
+    mask[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left] |= whole.mask & (
+        patches[whole.window] == 0
+    )
+    box, mask = next(_connected(mask, left, top), (whole.box, whole.mask))
+    return replace(whole, box=box, mask=mask)
+
+
+def _is_slice(piece: Candidate) -> bool:
+    """Whether a piece lies within its host and spans its width, as the inside of a bowl does."""
+    left, top, right, bottom = piece.host.box
+    width, height = right - left, bottom - top
+    return _SLICE * width < piece.mask.shape[1] < width / _SLICE and piece.mask.shape[0] < height
 
 
 def _is_legible(candidate: Candidate) -> bool:

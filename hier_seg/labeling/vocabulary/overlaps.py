@@ -5,14 +5,12 @@ from hier_seg.labeling.vocabulary.naming import Verdict
 
 Named = tuple[Candidate, Verdict]
 _INSIDE = 0.5  # Of the smaller candidate's pixels.
-_MAIN_PIECE = 0.6  # Of the larger candidate's pixels.
+_SIDE_BY_SIDE = 0.3  # Of the narrower one's columns: pieces that share fewer are separate objects.
+_DOUBT = 0.2  # An outer candidate that is so much less sure than its piece has taken in something else.
 
 
 def choose(named: list[Named]) -> list[Named]:
-    """One candidate for each object, largest first.
-
-    A candidate around others is a group, unless what is inside it is one fragment of the same thing.
-    """
+    """One candidate for each object, largest first."""
     kept: list[Named] = []
     for new in sorted(named, key=lambda pair: pair[0].area):
         inside = [old for old in kept if old[0].shared(new[0]) > _INSIDE * old[0].area]
@@ -22,17 +20,20 @@ def choose(named: list[Named]) -> list[Named]:
 
 
 def _completes(outer: Named, inside: list[Named]) -> bool:
-    """Whether the outer candidate is the object of which the others are fragments."""
+    """Whether the outer candidate is the object of which the others are fragments, and not a group."""
     candidate, verdict = outer
     main, main_verdict = max(inside, key=lambda pair: pair[0].area)
-    if len(inside) > 1 and all(
-        other.label in verdict.confidences or verdict.label in other.confidences for _, other in inside
-    ):
+    if any(_side_by_side(main, other) for other, _ in inside):
         return False
-    if main.area > _MAIN_PIECE * candidate.area and main.is_host != candidate.is_host:
-        # Two outlines of one thing. Depth draws the better one, unless the other shows more.
-        more_specific = len(verdict.confidences) - len(main_verdict.confidences)
-        return more_specific > 0 or (more_specific == 0 and main.is_host)
-    return verdict.confidence > main_verdict.confidence - 0.1 and len(verdict.confidences) >= len(
-        main_verdict.confidences
+    if main_verdict.label in verdict.confidences:  # The same label, or a more specific one.
+        return verdict.confidences[main_verdict.label] > main_verdict.confidence - _DOUBT
+    # They disagree. The outer one wins only by being surer, and never by being vaguer.
+    return (
+        verdict.label not in main_verdict.confidences
+        and verdict.confidence > main_verdict.confidence + _DOUBT
     )
+
+
+def _side_by_side(a: Candidate, b: Candidate) -> bool:
+    shared = min(a.box[2], b.box[2]) - max(a.box[0], b.box[0])
+    return shared < _SIDE_BY_SIDE * min(a.mask.shape[1], b.mask.shape[1]) and b.area > _SIDE_BY_SIDE * a.area

@@ -55,7 +55,7 @@ def every_phrase(hierarchy: Hierarchy) -> list[str]:
 
 
 def prompt(phrase: str) -> str:
-    return f"a photo of a {phrase.lower()}."
+    return " ".join(f"a photo of a {phrase}.".lower().split())
 
 
 def embed(phrases: Sequence[str], models_dir: Path | None) -> Floats:

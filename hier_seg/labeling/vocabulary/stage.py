@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import UNKNOWN, Hierarchy
 from hier_seg.labeling.encoders.siglip import CropEncoder
@@ -142,8 +144,9 @@ def _apply(
 ) -> None:
     """Rename the candidate's region, or cut a new one out of it."""
     region_id = candidate.host.id if candidate.is_host else max(draft.regions) + 1
-    if not candidate.is_host:
-        draft.paint(region_id, candidate.mask, origin=candidate.box[:2])
+    if candidate.is_host:
+        _give_up_rim(draft, candidate)
+    draft.paint(region_id, candidate.mask, origin=candidate.box[:2])
     draft.name(
         region_id,
         verdict.label,
@@ -152,3 +155,12 @@ def _apply(
         ancestors=verdict.confidences,
         pending=pending,
     )
+
+
+def _give_up_rim(draft: Draft, candidate: Candidate) -> None:
+    """Hand a region's pixels to what surrounds it, so that only the candidate's will be its own."""
+    left, top, right, bottom = candidate.host.box
+    ids = draft.instances[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+    own = ids == candidate.host.id
+    if not own.all():
+        ids[own] = np.bincount(ids[~own]).argmax()
