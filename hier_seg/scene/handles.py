@@ -14,7 +14,7 @@ from hier_seg.scene.shapes import UP, pose_from_axes, transform, unit, untransfo
 PLANE_TOLERANCE = 0.012
 MIN_PLANE_POINTS = 300
 STAND_OFF = (0.022, 0.11)  # Of a bar from its door: any nearer, and no finger fits behind it.
-BAR_LENGTH = (0.09, 1.4)
+BAR_LENGTH = (0.17, 1.4)  # A room door's lever is shorter.
 MAX_BAR_WIDTH = 0.055
 DOOR_WIDTH = (0.3, 1.0)
 MIN_OFF_CENTRE = 0.03  # A handle nearer than this to the door's middle does not tell the hinge side.

@@ -14,6 +14,7 @@ from hier_seg.scene.memory import Memory, Remembered, Snapshot
 from hier_seg.tasks import substitutes
 
 MIN_CONFIDENCE = 0.5
+MIN_VAGUE_CONFIDENCE = 0.7  # For "some soda" as a substitute: with less, it is too often a jar.
 STALE_AFTER = 3.0
 """Seconds without a labelled frame after which the camera counts as stale."""
 
@@ -108,7 +109,8 @@ def ranked(snapshot: Snapshot, query: Query) -> Iterator[Answer]:
         members = _accepted(snapshot, family, query.max_age)
         # A known kind comes before "some soda", and a doubtful exact match is no substitute for itself.
         for thing in sorted(members, key=lambda member: member.label == family):
-            if not hierarchy.is_a(thing.label, target):
+            vague = thing.label == family and thing.confidence < MIN_VAGUE_CONFIDENCE
+            if not vague and not hierarchy.is_a(thing.label, target):
                 reason = substitutes.reason(target, thing.label, family)
                 yield _answer(snapshot, Match.SUBSTITUTE, thing, family, reason)
 

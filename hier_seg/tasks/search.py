@@ -24,6 +24,7 @@ MIN_NEW_PATCHES = 5  # A look that shows less new floor is not worth its time.
 RING = 1.5  # Without a map, each viewpoint is looked around from: the "floor" is a ring of this radius.
 HALF_VIEW = np.radians(29.0)  # A Kinect's, less a margin.
 SUPPORT_DISTANCE = 1.2
+LEEWAY = 0.45  # On either side of the best distance.
 MIN_LEAD_CONFIDENCE = 0.25
 SIDES = 4  # A part may face away, so its whole is looked at from up to this many sides.
 _HEADINGS = np.radians(np.arange(0, 360, 10))
@@ -43,7 +44,8 @@ class Lead:
     def well_seen(self, eye: Floats, forward: Floats) -> bool:
         offset = self.point - eye
         centred = offset @ forward > np.cos(0.8 * HALF_VIEW) * np.linalg.norm(offset)
-        return bool(centred and np.linalg.norm(offset[:2]) < self.distance + 0.45)
+        # From too near, a large thing is only a blank surface.
+        return bool(centred and abs(np.linalg.norm(offset[:2]) - self.distance) < LEEWAY)
 
 
 def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:

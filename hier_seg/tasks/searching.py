@@ -11,10 +11,11 @@ from hier_seg.scene.shapes import heading
 from hier_seg.tasks.find import Answer, Match, Query, ranked
 from hier_seg.tasks.mission import Action, Mission
 from hier_seg.tasks.outcome import StepError, TaskError
-from hier_seg.tasks.search import Exploration, Lead, lead_to, leads
+from hier_seg.tasks.search import LEEWAY, Exploration, Lead, lead_to, leads
 from hier_seg.tasks.stances import viewing_stances
 
 GAZE = (2.5, 0.8)  # How far off and how high to look: a head-high camera then sees floor and worktops.
+SURE, SURE_TO_OPEN = 0.75, 0.9  # With less confidence, the search first sees whether it finds better.
 LAST_LOOKS = 5
 RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
 
@@ -36,8 +37,8 @@ class Search:
         """Leave the answer in the mission. A substitute counts only once there is nowhere left to look."""
         mission = self._mission
         exploration = self._exploration = self._exploration or Exploration(mission.options.site, mission.here)
-        if mission.view:
-            exploration.record(mission.view.frame)
+        view = mission.view if mission.view and not self._ruled_out else (yield from mission.observe())
+        exploration.record(view.frame)
         while (answer := self._confirmed(exploration)) is None and self._may_move():
             if not (yield from self._look_further(exploration)):
                 break
@@ -69,11 +70,15 @@ class Search:
     def _confirmed(self, exploration: Exploration) -> Answer | None:
         """An answer that the last look showed, from close by."""
         self._mission.answer = next(iter(self._answers(Query(self._query.label))), None)
-        for answer in (
-            answer for label in self._wanted for answer in self._answers(Query(label, max_age=0.0))
-        ):
-            if answer.object and exploration.shows(lead_to(answer.object, 1.0)):
-                return answer
+        for label in self._wanted:
+            needed = SURE if label == self._query.label else SURE_TO_OPEN
+            for answer in self._answers(Query(label, max_age=0.0)):
+                if (
+                    answer.confidence >= needed
+                    and answer.object
+                    and exploration.shows(lead_to(answer.object, 1.0))
+                ):
+                    return answer
         return None
 
     def _fallback(self, exploration: Exploration) -> Action[Answer | None]:
@@ -125,7 +130,7 @@ class Search:
         mission.say(f"taking a closer look at the {lead.source.label}")
         tried = exploration.sides_seen(lead) if from_a_new_side else []
         exploration.tried(lead)
-        if tried or np.linalg.norm(lead.point[:2] - mission.here[:2]) > lead.distance + 0.3:
+        if tried or abs(np.linalg.norm(lead.point[:2] - mission.here[:2]) - lead.distance) > 0.7 * LEEWAY:
             stances = viewing_stances(
                 mission.space(lead.point), lead.point, lead.distance, lead.source.viewer, tried
             )
