@@ -16,6 +16,8 @@ from hier_seg.segmentation.tree import SegmentTree
 
 MIN_PIXELS = 300
 """The crop model names nothing smaller."""
+MIN_UNSUGGESTED = 700
+"""Pixels that it needs where the head gives no hint."""
 MIN_SIDE = 10
 MAX_EXTENT = 0.5
 """Metres across, of something that a robot could carry."""
@@ -25,7 +27,8 @@ _CLOSE_UP_RELIEF = 0.25  # Metres of depth. A frame with less may be all one obj
 _BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not a close-up's subject.
 _PIECES_PER_WHOLE = 8
 _MIN_SNAPPED = 0.3  # Of a region. With less of it in patches of its own, depth has missed the object.
-_SLICE = 0.7
+_SLICE = 0.7  # Of the host's width.
+_MIN_SOLIDITY = 0.8  # Of its convex hull. Ragged pieces are scraps of furniture.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +81,8 @@ def find_objects(
                 whole = _snapped(whole, patches, patch_areas)
             if _is_legible(whole) and (certain or _extent(frame, whole) < MAX_EXTENT):
                 found.append(whole)
-    for piece in _pieces(tree.object_image(width, height), labeling):
-        if 0 < _extent(frame, piece) < MAX_EXTENT and not (
-            piece.host.label in scope.small and _is_slice(piece)
-        ):
-            found.append(piece)
+    pieces = _pieces(tree.object_image(width, height), labeling)
+    found += [piece for piece in pieces if _is_promising(scope, frame, piece)]
     if _relief(frame.depth) < _CLOSE_UP_RELIEF:
         found += _subject(labeling)
     return _distinct(found)
@@ -148,6 +148,16 @@ def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate:
     )
     box, mask = next(_connected(mask, left, top), (whole.box, whole.mask))
     return replace(whole, box=box, mask=mask)
+
+
+def _is_promising(scope: Scope, frame: Frame, piece: Candidate) -> bool:
+    """Whether an object of the flat cut may be something that the head has missed or merged."""
+    if piece.area < MIN_UNSUGGESTED or not 0 < _extent(frame, piece) < MAX_EXTENT:
+        return False
+    if scope.is_loose(piece.host.label):
+        return not (piece.host.label in scope.small and _is_slice(piece))
+    hull = cv2.convexHull(cv2.findNonZero(piece.mask.view(np.uint8)))
+    return piece.area > _MIN_SOLIDITY * cv2.contourArea(hull)
 
 
 def _is_slice(piece: Candidate) -> bool:

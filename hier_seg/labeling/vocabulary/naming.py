@@ -12,10 +12,12 @@ from hier_seg.labeling.vocabulary import phrases
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
 
 SURE = 0.5
-# The next three were chosen on nyu/train and on rendered rooms. The last two are log odds.
-SHARPNESS = 170.0
+# The next four were chosen on nyu/train and on rendered rooms. The last two are log odds.
+SHARPNESS = 150.0
 """Log odds per unit of cosine similarity."""
-HEAD_BONUS = 3.0
+CLEAR_AREA = 2500
+"""Pixels. A smaller crop's evidence counts in proportion to its side."""
+HEAD_BONUS = 3.5
 """For the label that the dense head gave the pixels, if it was certain, and for its types."""
 RULED_OUT = -3.0
 """For the head's other classes."""
@@ -59,33 +61,32 @@ class Namer:
         self._prior = np.array([0.0 if name in scope.open else RULED_OUT for name in self._names])
         self._prior[[self._index[name] for name in scope.open_parts]] = -np.inf
 
-    def name_object(self, embedding: Floats, host: str, trust: float) -> Verdict | None:
+    def name_object(self, embedding: Floats, area: int, host: str, trust: float) -> Verdict | None:
         """The open label of an object whose pixels the head calls `host`, with confidence `trust`."""
         prior = self._prior.copy()
-        if host not in CATCH_ALLS:
+        if host in self._scope.small or not (host in CATCH_ALLS or self._scope.is_loose(host)):
             members = [n for n in self._members[host] if np.isfinite(prior[n])]
-            prior[members] = (
-                HEAD_BONUS * trust * (host in self._scope.small or not self._scope.is_loose(host))
-            )
-        return self._verdict(embedding, prior, self._scope.open)
+            prior[members] = HEAD_BONUS * trust
+        return self._verdict(embedding, area, prior, self._scope.open)
 
-    def name_part(self, embedding: Floats, whole: str, parts: list[str]) -> Verdict | None:
+    def name_part(self, embedding: Floats, area: int, whole: str, parts: list[str]) -> Verdict | None:
         """Which of `parts` a piece of a `whole` is, if any."""
         prior = np.full(len(self._names), -np.inf)
         prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = HEAD_BONUS
-        return self._verdict(embedding, prior, set(parts))
+        return self._verdict(embedding, area, prior, set(parts))
 
-    def _verdict(self, embedding: Floats, prior: Floats, allowed: set[str]) -> Verdict | None:
+    def _verdict(self, embedding: Floats, area: int, prior: Floats, allowed: set[str]) -> Verdict | None:
         kinds = self._scope.kinds
-        fits = SHARPNESS * np.maximum.reduceat(self._phrases @ embedding, self._starts)  # By the best phrase.
-        shares = softmax(np.append(fits + prior, SHARPNESS * self._rivals @ embedding))[: len(fits)]
+        evidence = embedding * SHARPNESS * min(area / CLEAR_AREA, 1) ** 0.5
+        fits = np.maximum.reduceat(self._phrases @ evidence, self._starts)  # By the best phrase.
+        shares = softmax(np.append(fits + prior, self._rivals @ evidence))[: len(fits)]
         # A label that holds half of the probability holds one of the likeliest few.
         likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
         confidences = {name: float(shares[self._members[name]].sum()) for name in likely}
         # P(coke) = P(soda) P(coke | soda), and in the second factor "red can of soda" speaks for the parent.
         for parent in likely & self._coloured.keys():
             own, total = self._index[parent], shares[self._members[parent]].sum() + 1e-12
-            gain = max(SHARPNESS * float((self._coloured[parent] @ embedding).max()) - fits[own], 0)
+            gain = max(float((self._coloured[parent] @ evidence).max()) - fits[own], 0)
             for name in likely:
                 if parent in kinds[name][1:]:
                     confidences[name] *= float(total / (total + np.expm1(gain) * shares[own]))

@@ -21,7 +21,7 @@ def choose(named: list[Named]) -> list[Named]:
 
 def _completes(outer: Named, inside: list[Named]) -> bool:
     """Whether the outer candidate is the object of which the others are fragments, and not a group."""
-    candidate, verdict = outer
+    verdict = outer[1]
     main, main_verdict = max(inside, key=lambda pair: pair[0].area)
     if any(_side_by_side(main, other) for other, _ in inside):
         return False

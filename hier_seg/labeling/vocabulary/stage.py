@@ -121,7 +121,9 @@ class Vocabulary:
 
     def _verdict(self, item: _Scored) -> Verdict | None:
         host = item.candidate.host
-        return item.track and self._namer.name_object(item.track.embedding, host.label, host.confidence)
+        return item.track and self._namer.name_object(
+            item.track.embedding, item.track.scored.area, host.label, host.confidence
+        )
 
     def _name_parts(self, frame: Frame, tree: SegmentTree, labeling: Labeling) -> Labeling:
         """Look for untrained parts among the patches of their wholes."""
@@ -133,7 +135,9 @@ class Vocabulary:
                 if item.pending:
                     draft.regions[whole.id] = replace(whole, pending=True)
                 if item.track and (
-                    verdict := self._namer.name_part(item.track.embedding, whole.label, parts)
+                    verdict := self._namer.name_part(
+                        item.track.embedding, item.track.scored.area, whole.label, parts
+                    )
                 ):
                     _apply(draft, item.candidate, verdict, whole_id=whole.id)
         return draft.finish()

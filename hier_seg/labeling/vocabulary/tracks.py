@@ -28,13 +28,19 @@ class Sighting:
     centre: Floats
     """In image widths."""
     size: Floats
+    area: int
     thumbnail: Floats
 
     @classmethod
     def of(cls, frame: Frame, candidate: Candidate) -> "Sighting":
         low, high = np.reshape(candidate.box, (2, 2))
         cells = cv2.resize(frame.color[candidate.window], (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-        return cls((low + high) / 2 / frame.intrinsics.width, high - low, cells.ravel().astype(np.float32))
+        return cls(
+            (low + high) / 2 / frame.intrinsics.width,
+            high - low,
+            candidate.area,
+            cells.ravel().astype(np.float32),
+        )
 
 
 @dataclass(eq=False)
