@@ -30,7 +30,8 @@ def examine_recording(frames: Frames) -> Iterator[Finding]:
     """Read the start of a recording."""
     if isinstance(frames, Bag):
         yield Finding("ok", f"reading {', '.join(filter(None, astuple(frames.topics)))}")
-    good, errors = [], []
+    good: list[Frame] = []
+    errors = []
     for frame in islice(attempts(frames), SAMPLE):
         if isinstance(frame, InputError):
             errors.append(frame)

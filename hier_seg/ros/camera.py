@@ -128,7 +128,7 @@ class Camera:
         try:
             topics = survey.choose(self._named)
         except InputError as error:
-            self._undecided = re.sub(r"--([\w-]+)", lambda flag: flag[1].replace("-", "_"), str(error))
+            self._undecided = str(error)
             return
         if topics and (topics := _with_calibrations(topics)) != self.topics:
             self._node.get_logger().info(f"reading {', '.join(filter(None, astuple(topics)))}")
@@ -168,7 +168,8 @@ class Camera:
         assert self.topics
         if topic in self._calibrations:
             self._infos[topic] = message
-            if self._uncalibrated and topic == self.topics.color_info:
+            recent = time.monotonic() - self._heard.get(self.topics.depth or "", 0.0) < PATIENCE
+            if self._uncalibrated and recent and topic == self.topics.color_info:
                 self._shoot(self._uncalibrated.main, self._uncalibrated.depth)
             return
         self._heard[topic] = now = time.monotonic()

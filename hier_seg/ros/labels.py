@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
+from typing import Any
 
 from sensor_msgs.msg import RegionOfInterest
 from std_msgs.msg import Header, String
@@ -67,10 +68,10 @@ def to_hierarchy(hierarchy: Hierarchy) -> String:
 
 
 def from_hierarchy(message: String) -> Hierarchy:
-    return Hierarchy(
-        Label(**{key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()})
-        for entry in json.loads(message.data)[1:]
-    )
+    def to_label(entry: dict[str, Any]) -> Label:
+        return Label(**entry | {key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+
+    return Hierarchy(json.loads(message.data, object_hook=to_label)[1:])
 
 
 def _fused_region(thing: Remembered) -> Region:

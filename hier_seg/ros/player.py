@@ -28,6 +28,8 @@ _MOST_TF_FRAMES = 12
 """Of a bag's tf tree, upright frames first. Each costs a lookup per image."""
 _UNRELATED_GAP = 1.0
 _FRAME_PERIOD = 1 / 30
+_REWIND = -10.0
+"""The gap where a recording's own clock restarts: the nodes must see time jump back, and start afresh."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,10 @@ def _take(frames: Frames, frame: Frame, before: float | None) -> Take:
                 links.append((camera, other, pose))
     if frame.stamp is None:
         gap = _UNRELATED_GAP
+    elif before is not None and frame.stamp < before:
+        gap = _REWIND
     else:
-        gap = frame.stamp - before if before is not None and frame.stamp > before else _FRAME_PERIOD
+        gap = _FRAME_PERIOD if before in (None, frame.stamp) else frame.stamp - (before or 0.0)
     color, depth = (to_image(Header(), pixels) for pixels in (frame.color, to_millimetres(frame.depth)))
     return Take(gap, camera, color, depth, to_camera_info(Header(), frame.intrinsics), tuple(links))
 

@@ -14,8 +14,6 @@ from hier_seg.errors import HierSegError
 from hier_seg.ros.environment import installed
 from hier_seg.ros.graph import Graph, NodeSpec
 
-BAD_SETTINGS = 2
-"""The exit status of a node that a restart would not help."""
 _GRACE = 1.6
 """Seconds that the nodes get to end by themselves, so that Ctrl-C takes under two."""
 
@@ -53,7 +51,7 @@ class Processes:
         """Restart the nodes that have ended, and name them."""
         ended = [spec for spec in self._graph.nodes if self.children[spec.name].poll() is not None]
         for spec in ended:
-            if self.children[spec.name].returncode == BAD_SETTINGS:
+            if self.children[spec.name].returncode > 0:  # Not a signal, so a restart would not help.
                 raise HierSegError(f"the {spec.name} node could not start: its last message says why")
         revived = [spec for spec in ended if spec.respawn]
         for spec in revived:

@@ -60,9 +60,10 @@ class ReplayNode(Node):
                 due = max(due + period, time.monotonic() - period)
                 time.sleep(max(due - time.monotonic(), 0))
             # Lock step keeps the recorded gaps, on which smoothing and tracking depend.
-            stamp = stamp + take.gap if number and self._lock_step() else max(self._now(), stamp + 1e-3)
+            as_recorded = take.gap < 0 or (number > 0 and self._lock_step())
+            stamp = stamp + take.gap if as_recorded else max(self._now(), stamp + 1e-3)
             self._player.send(take, stamp)
-            if period is None:
+            if period is None or take.gap < 0:
                 self._player.remembered(_PATIENCE)
         self.get_logger().info("the input has ended")
 
@@ -73,7 +74,7 @@ class ReplayNode(Node):
         if self._rate():
             return 1 / self._rate()
         if isinstance(self._frames, Bag):
-            return take.gap
+            return max(take.gap, 0.0)
         return 1 / _CAMERA_RATE if self._loop() and take.camera_frame != STILL_CAMERA else None
 
     def _start(self, take: Take) -> None:
@@ -90,7 +91,8 @@ class ReplayNode(Node):
     def _takes(self) -> Iterator[Take]:
         cache: list[Take] = []
         while True:
-            kept, size = [], 0
+            kept: list[Take] = []
+            size = 0
             for take in cache or takes(self._frames):
                 if isinstance(take, InputError):
                     self.get_logger().warning(str(take), throttle_duration_sec=5.0)

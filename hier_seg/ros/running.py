@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 import rclpy
+from rclpy.action import ActionClient, ActionServer
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
@@ -19,7 +20,6 @@ from rclpy.timer import Timer
 
 from hier_seg.errors import HierSegError
 from hier_seg.ros.environment import use_large_image_profile
-from hier_seg.ros.processes import BAD_SETTINGS
 
 
 def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
@@ -37,14 +37,23 @@ def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
         node = create()
     except (HierSegError, ParameterException, OSError, RuntimeError) as error:
         get_logger("hier_seg").fatal(" ".join(str(error).split()))
-        os._exit(BAD_SETTINGS)
+        os._exit(1)
     executor = spin_in_background(node)
     while not ending.wait(0.2):  # A signal that lands on another thread does not end the wait.
         pass
     getattr(node, "stop", lambda: None)()
     executor.shutdown(timeout_sec=0.1)
+    _destroy(node)
     rclpy.shutdown()
     os._exit(0)  # A worker may be deep inside a model, where the interpreter's teardown would crash it.
+
+
+def _destroy(node: Node) -> None:
+    """Tell the other nodes, and free the shared memory. rclpy leaves out actions, which keep a node alive."""
+    for action in list(node.waitables):
+        if isinstance(action, ActionClient | ActionServer):
+            action.destroy()
+    node.destroy_node()
 
 
 class _BackgroundExecutor(SingleThreadedExecutor):
@@ -89,8 +98,8 @@ def background_node(name: str, namespace: str = "") -> Iterator[Node]:
         yield node
     finally:
         executor.shutdown()
+        _destroy(node)
         context.shutdown()
-        node.destroy_node()
 
 
 def every(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:

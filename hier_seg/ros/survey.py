@@ -1,5 +1,6 @@
 """Finding the camera among the topics of a live system."""
 
+import re
 import time
 from functools import partial
 
@@ -8,6 +9,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 
 from hier_seg.datasets.messages import Message
 from hier_seg.datasets.topics import CLOUD_TYPE, IMAGE_TYPES, INFO_TYPE, Stream, Topics, choose_topics
+from hier_seg.errors import InputError
 from hier_seg.ros.graph import BAG_NAMESPACE, SIM_NAMESPACE
 from hier_seg.ros.qos import MatchedSubscription
 
@@ -44,7 +46,13 @@ class Survey:
         patience = _SETTLE if len(self._streams) < len(self._probes) else _SETTLE / 5
         if time.monotonic() - self._changed < patience:
             return None
-        return choose_topics(list(self._streams.values()), named)
+        try:
+            return choose_topics(list(self._streams.values()), named)
+        except InputError as error:
+            # The cure names options of the command line; here they are parameters.
+            reason = re.sub(r"--([\w-]+)", lambda option: option[1].replace("-", "_"), str(error))
+            silent = ", ".join(sorted(self._probes.keys() - self._streams.keys())[:8])
+            raise InputError(f"{reason}. Advertised but silent: {silent}" if silent else reason) from error
 
     def close(self) -> None:
         for probe in self._probes.values():
