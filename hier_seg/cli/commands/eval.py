@@ -1,0 +1,68 @@
+"""`hier-seg eval`: score a frame folder against its ground truth."""
+
+import json
+from pathlib import Path
+
+import click
+
+from hier_seg.cli.options import Models, model_options, progress, specificity_option
+from hier_seg.errors import InputError
+from hier_seg.files import write_atomically
+
+
+@click.command("eval")
+@click.argument("path", metavar="FOLDER", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for JSON and plots.")
+@click.option("--find", "targets", metavar="LABEL", multiple=True, help="Score `find` for this. Repeatable.")
+@click.option("--ablation/--no-ablation", default=True, help="Also run the paper's ablation and curves.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
+@specificity_option
+@model_options
+def command(
+    path: Path,
+    out: Path | None,
+    targets: tuple[str, ...],
+    ablation: bool,
+    as_json: bool,
+    specificity: float,
+    models: Models,
+) -> None:
+    """Score the frames of FOLDER against its ground truth.
+
+    Object ids in label/ score segmentation. Class ids score labelling and `find`. boxes.json scores `find`.
+    """
+    from dataclasses import asdict
+
+    from rich.console import Console
+
+    from hier_seg.datasets.folder import FrameFolder
+    from hier_seg.evaluation.segmentation import evaluate_segmentation, is_object_folder
+    from hier_seg.evaluation.tables import tables
+
+    folder = FrameFolder(path)
+    if not (path / "label").is_dir() and not folder.boxes:
+        raise InputError(f"{path} has no ground truth: add label/ or boxes.json")
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    frames = progress(folder, "eval")
+    if is_object_folder(path):
+        scores = evaluate_segmentation((frame, folder.label(frame.name)) for frame in frames)
+        results = {"segmentation": asdict(scores)}
+    else:
+        from hier_seg.evaluation.folder import evaluate_labels
+        from hier_seg.labeling.labeler import Labeler
+
+        labeler = Labeler(**models.arguments())
+        results = evaluate_labels(
+            folder, frames, labeler, targets=targets, specificity=specificity, ablation=ablation
+        )
+    text = json.dumps({"frames": len(folder), **results}, indent=1)
+    if as_json:
+        click.echo(text)
+    else:
+        Console().print(*tables(results))
+    if out:
+        from hier_seg.evaluation.plots import save_plots
+
+        write_atomically(out / "results.json", text.encode())
+        save_plots(results, out)
