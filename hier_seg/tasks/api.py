@@ -37,16 +37,22 @@ def search_object(
     allow_substitute: bool = False,
     max_steps: int | None = None,
 ) -> Task:
-    """Move and look until the object is seen from close by, going to at most `max_steps` places."""
+    """Move and look until the object is seen from close by.
+
+    With `max_steps`, the robot goes to at most that many places, and uses spare ones for a better view.
+    """
 
     def tree(mission: Mission, query: Query) -> Behaviour:
         if mission.options.dry_run:
             return Step("plan", mission, partial(rehearse, mission, query))
-        return in_order(
-            "search_object",
+        search = Search(mission, query, max_steps=max_steps)
+        steps = [
             Step("get ready", mission, partial(_get_ready, mission)),
-            Step("search", mission, Search(mission, query, max_steps=max_steps).run),
-        )
+            Step("search", mission, search.run),
+        ]
+        if max_steps is not None:
+            steps.append(Step("get a better view", mission, search.improve))
+        return in_order("search_object", *steps)
 
     return _task(Mission(robot, senses, options or Options()), Query(label, allow_substitute), tree, "")
 

@@ -49,9 +49,9 @@ class Lead:
 
 
 def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
-    """A label's `found_in` or `found_on`, with those that it inherits."""
+    """A label's `found_in` or `found_on`, or else that of its nearest type that has one."""
     kinds = (label, *hierarchy.types(label))
-    return tuple(dict.fromkeys(place for kind in kinds for place in getattr(hierarchy[kind], relation)))
+    return next(filter(None, (getattr(hierarchy[kind], relation) for kind in kinds)), ())
 
 
 def viewing_distance(thing: Remembered) -> float:
@@ -74,7 +74,7 @@ def leads(snapshot: Snapshot, target: str) -> list[Lead]:
     def known(kind: str) -> list[Remembered]:
         return [t for t in snapshot.recall(kind) if t.measurement and t.confidence > MIN_LEAD_CONFIDENCE]
 
-    found = [lead_to(thing, 1.0) for thing in known(target)]
+    found = [lead_to(thing, 1.5) for thing in known(target)]
     wholes = hierarchy.wholes(target)
     found += [lead_to(thing, 0.7, SIDES) for whole in wholes[-1:] for thing in known(whole)]
     outermost = wholes[-1] if wholes else target

@@ -8,7 +8,7 @@ import numpy as np
 from hier_seg.arrays import Floats
 from hier_seg.scene.memory import Remembered
 from hier_seg.scene.shapes import heading
-from hier_seg.tasks.find import Answer, Match, Query, ranked
+from hier_seg.tasks.find import Answer, Query, ranked
 from hier_seg.tasks.mission import Action, Mission
 from hier_seg.tasks.outcome import StepError, TaskError
 from hier_seg.tasks.search import LEEWAY, Exploration, Lead, lead_to, leads
@@ -17,6 +17,7 @@ from hier_seg.tasks.stances import viewing_stances
 GAZE = (2.5, 0.8)  # How far off and how high to look: a head-high camera then sees floor and worktops.
 SURE, SURE_TO_OPEN = 0.75, 0.9  # With less confidence, the search first sees whether it finds better.
 LAST_LOOKS = 5
+OTHER_SIDES = 4
 RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
 
 
@@ -50,6 +51,43 @@ class Search:
             )
         assert mission.answer.object
         self._ruled_out.append(mission.answer.object)
+
+    def improve(self) -> Action[None]:
+        """Spend steps that are left on other sides of what was found, and keep the best view of it."""
+        mission, exploration = self._mission, self._exploration
+        assert exploration
+        assert mission.answer
+        assert mission.answer.object
+        quality = self._quality(mission.answer.object)
+        tried: list[Floats] = []
+        for _ in range(OTHER_SIDES):
+            best = mission.answer
+            if not self._may_move() or not best.object or not best.object.measurement:
+                return
+            # The first choice is the broad side: edge-on, a chair's back or a handle is a sliver.
+            lead, across = lead_to(best.object, 1.0), best.object.measurement.box.pose[:3, 1]
+            side = lead.point + across * np.sign(across @ (best.object.viewer - lead.point))
+            stances = viewing_stances(mission.space(lead.point), lead.point, lead.distance, side, tried)
+            if not (yield from self._move(mission.go(stances))):
+                return
+            tried.append(mission.here)
+            yield from self._look(exploration, lead.point)
+            for view in ranked(mission.snapshot, replace(self._query, max_age=0.0)):
+                same = view.found and view.object and view.object.id == best.object.id
+                if same and view.object and (new := self._quality(view.object)) > quality:
+                    mission.answer, quality = view, new
+
+    def _quality(self, thing: Remembered) -> float:
+        """How good the last view of a thing was: how sure, how large, and how free of look-alikes."""
+        alike = sum(
+            other.seen.coverage for other in self._mission.snapshot.in_view if other.label == thing.label
+        )
+        seen = thing.seen
+        return float(
+            seen.region.confidence**4
+            * np.sqrt(seen.coverage)
+            * (seen.coverage / max(alike, seen.coverage)) ** 2
+        )
 
     def _may_move(self) -> bool:
         return self._max_steps is None or self._mission.feedback.steps < self._max_steps
