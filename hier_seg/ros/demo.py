@@ -26,8 +26,6 @@ from hier_seg.srv import FindObject
 
 _START_TIME = 600.0
 """The first start compiles the kernels and builds the backbones' graphs."""
-_STALE_AFTER = 30.0
-"""Four processes may share one busy laptop, and a simulated robot is in no danger meanwhile."""
 _CROPS = 12
 """About a fridge's contents, so that one look into it is enough."""
 _WHOLE_RUN = 3600.0
@@ -61,7 +59,7 @@ def run_demo(graph: Graph, seed: int, out: Path, say: Callable[[str], None]) -> 
     graph = simulating(graph, seed=seed, record=out, rate=1, speed=10).with_parameters(
         "labeler", crop_budget=_CROPS
     )
-    graph, log_file = graph.with_parameters("task", stale_after=_STALE_AFTER), out / "nodes.log"
+    log_file = out / "nodes.log"
     with (
         private_domain(),
         log_file.open("w") as log,

@@ -78,6 +78,17 @@ def training_views(seed: int) -> Iterator[tuple[Frame, Truth]]:
             yield replace(frame, pose=None), truth
 
 
+def close_ups(seed: int) -> Iterator[tuple[Frame, Truth]]:
+    """Three near views of upright planes that are no fridge, without which a head takes any such for one."""
+    rng, scene = np.random.default_rng([seed, 5]), kitchen(seed)
+    renderer, floor = Renderer(scene), Floor(scene.bodies)
+    for label in ("wall", "door", "cabinet"):
+        body = scene.bodies[pick(rng, scene.find(label) or scene.find("wall"))]
+        pose = view_of(body, floor, rng, _NEAR, spread=0.9)
+        frame, truth = renderer.render(pose, rng, f"{seed:04d}_close_{label}")
+        yield replace(frame, pose=None), truth
+
+
 def kitchen_views(seed: int = 1000) -> list[tuple[Frame, Truth]]:
     """Three posed frames, a second apart, of a kitchen with no sofa: its fridge, chairs and counter."""
     scene = kitchen(seed)

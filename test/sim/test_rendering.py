@@ -15,7 +15,7 @@ from hier_seg.sim.kinect import KINECT, measure_depth
 from hier_seg.sim.mesh import normalized
 from hier_seg.sim.rooms import kitchen, living_room
 from hier_seg.sim.state import PR2, State
-from hier_seg.sim.views import kitchen_views
+from hier_seg.sim.views import close_ups, kitchen_views
 
 SHAPE = (KINECT.height, KINECT.width)
 
@@ -103,6 +103,11 @@ def test_render_writes_a_labelled_frame_folder(tmp_path):
     assert len(folder) == 10
     assert folder[0].pose is None
     assert "fridge_handle" in {names[id] for id in np.unique(folder.label("0005_fridge_handle"))}
+
+
+def test_close_ups_show_what_they_are_named_for(hierarchy):
+    for frame, truth in close_ups(0):
+        assert truth.mask(hierarchy, frame.name.rpartition("_")[2]).mean() > 0.2
 
 
 @pytest.mark.parametrize("seeds", ["5", "5:5", "-1:3", "a:b"])

@@ -31,19 +31,20 @@ def command() -> None:
 
 @command.command()
 @seeds_option
+@click.option("--close-ups", "close", is_flag=True, help="Instead, near views of walls, doors and cabinets.")
 @out_option
-def render(seeds: range, out: Path) -> None:
+def render(seeds: range, close: bool, out: Path) -> None:
     """Write a labelled frame folder, with ten views of each seed's rooms."""
     from tqdm import tqdm
 
     from hier_seg.datasets.folder import write_frame
     from hier_seg.hierarchy_file import load_hierarchy
     from hier_seg.report.results import write_labels
-    from hier_seg.sim.views import training_views
+    from hier_seg.sim.views import close_ups, training_views
 
     hierarchy = load_hierarchy()
     for seed in tqdm(seeds, "render", unit="seed", disable=None):
-        for frame, truth in training_views(seed):
+        for frame, truth in (close_ups if close else training_views)(seed):
             write_frame(out, frame, {"label": truth.labels(hierarchy), "instance": truth.instances()})
     write_labels(out, hierarchy)
 
