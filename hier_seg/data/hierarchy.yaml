@@ -60,7 +60,7 @@ shower_curtain: {type_of: hanging}
 person: {aliases: [human]}
 
 # Things that can be carried
-prop:
+prop: {found_on: work_surface}
 textile: {type_of: prop}
 cushion: {type_of: textile, found_on: [sofa, chair, bed]}
 pillow: {type_of: cushion}
@@ -100,7 +100,7 @@ toaster: {type_of: cookware}
 coffee_machine: {type_of: cookware, aliases: [coffee_maker]}
 tableware: {type_of: otherprop, found_on: [counter, table]}
 drinkware: {type_of: tableware, interchangeable: true}
-mug: {type_of: drinkware, aliases: [coffee_mug], looks_like: coffee mug with a handle}
+mug: {type_of: drinkware, aliases: [coffee_mug], looks_like: [mug, coffee mug with a handle]}
 cup: {type_of: drinkware, looks_like: [plastic cup, paper cup, drinking glass]}
 bowl: {type_of: tableware}
 plate: {type_of: tableware, looks_like: dinner plate}
@@ -121,7 +121,7 @@ pepsi: {type_of: soda, looks_like: [can of Pepsi, bottle of Pepsi]}
 sprite: {type_of: soda, looks_like: [can of Sprite, bottle of Sprite]}
 water: {type_of: drink, looks_like: bottle of water}
 juice: {type_of: drink, looks_like: [carton of juice, bottle of juice]}
-milk: {type_of: drink, looks_like: [carton of milk, jug of milk]}
+milk: {type_of: drink, looks_like: [carton of milk, bottle of milk]}
 
 # Parts
 handle:

@@ -51,7 +51,7 @@
 - ladder
 # Kitchen
 - tin of food
-- canister
+- storage tin
 - plastic food container
 - lid
 - pitcher

@@ -12,7 +12,7 @@ from hier_seg.labeling.vocabulary import phrases
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
 
 SURE = 0.5
-# The next four were chosen on nyu/train and on rendered rooms. The last two are log odds.
+# The next five were chosen on nyu/train and on rendered rooms. The last three are log odds.
 SHARPNESS = 150.0
 """Log odds per unit of cosine similarity."""
 CLEAR_AREA = 2500
@@ -21,8 +21,11 @@ HEAD_BONUS = 3.5
 """For the label that the dense head gave the pixels, if it was certain, and for its types."""
 RULED_OUT = -3.0
 """For the head's other classes."""
+UNLISTED = -0.5
+"""For a rival: what a user lists is likelier to be there."""
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
+_SIBLING_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Verdict:
     label: str
     confidences: dict[str, float]
     """For the label and for what it is a type of."""
+    fit: float
+    """The crop's cosine similarity to the label's best phrase."""
 
     @property
     def confidence(self) -> float:
@@ -59,14 +64,21 @@ class Namer:
             for kind in scope.kinds[name]:
                 self._members[kind].append(index)
         self._prior = np.array([0.0 if name in scope.open else RULED_OUT for name in self._names])
-        self._prior[[self._index[name] for name in scope.open_parts]] = -np.inf
+        self._parts = [self._index[name] for name in scope.open_parts]
 
     def name_object(self, embedding: Floats, area: int, host: str, trust: float) -> Verdict | None:
         """The open label of an object whose pixels the head calls `host`, with confidence `trust`."""
         prior = self._prior.copy()
         if host in self._scope.small or not (host in CATCH_ALLS or self._scope.is_loose(host)):
-            members = [n for n in self._members[host] if np.isfinite(prior[n])]
-            prior[members] = HEAD_BONUS * trust
+            # The head confuses what is interchangeable: it has seen mugs labelled as cups.
+            families = [
+                kind
+                for kind in self._scope.hierarchy[host].type_of
+                if self._scope.hierarchy[kind].interchangeable
+            ]
+            for kind, share in (*((family, _SIBLING_SHARE) for family in families), (host, 1)):
+                prior[self._members[kind]] = share * HEAD_BONUS * trust
+        prior[self._parts] = -np.inf
         return self._verdict(embedding, area, prior, self._scope.open)
 
     def name_part(self, embedding: Floats, area: int, whole: str, parts: list[str]) -> Verdict | None:
@@ -77,9 +89,10 @@ class Namer:
 
     def _verdict(self, embedding: Floats, area: int, prior: Floats, allowed: set[str]) -> Verdict | None:
         kinds = self._scope.kinds
-        evidence = embedding * SHARPNESS * min(area / CLEAR_AREA, 1) ** 0.5
+        sharpness = SHARPNESS * min(area / CLEAR_AREA, 1) ** 0.5
+        evidence = sharpness * embedding
         fits = np.maximum.reduceat(self._phrases @ evidence, self._starts)  # By the best phrase.
-        shares = softmax(np.append(fits + prior, self._rivals @ evidence))[: len(fits)]
+        shares = softmax(np.append(fits + prior, self._rivals @ evidence + UNLISTED))[: len(fits)]
         # A label that holds half of the probability holds one of the likeliest few.
         likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
         confidences = {name: float(shares[self._members[name]].sum()) for name in likely}
@@ -94,7 +107,8 @@ class Namer:
         if not sure:
             return None
         label = max(sure, key=lambda name: len(kinds[name]))
-        return Verdict(label, {kind: confidences[kind] for kind in kinds[label]})
+        fit = float(fits[self._members[label]].max()) / sharpness
+        return Verdict(label, {kind: confidences[kind] for kind in kinds[label]}, fit)
 
 
 def _rows(vectors: dict[str, Floats], texts: list[str]) -> Floats:

@@ -6,7 +6,7 @@ from hier_seg.labeling.vocabulary.naming import Verdict
 Named = tuple[Candidate, Verdict]
 _INSIDE = 0.5  # Of the smaller candidate's pixels.
 _SIDE_BY_SIDE = 0.3  # Of the narrower one's columns: pieces that share fewer are separate objects.
-_DOUBT = 0.2  # An outer candidate that is so much less sure than its piece has taken in something else.
+_WORSE_FIT = 0.01  # An outer candidate that fits its name so much worse has taken in something else.
 
 
 def choose(named: list[Named]) -> list[Named]:
@@ -25,13 +25,8 @@ def _completes(outer: Named, inside: list[Named]) -> bool:
     main, main_verdict = max(inside, key=lambda pair: pair[0].area)
     if any(_side_by_side(main, other) for other, _ in inside):
         return False
-    if main_verdict.label in verdict.confidences:  # The same label, or a more specific one.
-        return verdict.confidences[main_verdict.label] > main_verdict.confidence - _DOUBT
-    # They disagree. The outer one wins only by being surer, and never by being vaguer.
-    return (
-        verdict.label not in main_verdict.confidences
-        and verdict.confidence > main_verdict.confidence + _DOUBT
-    )
+    vaguer = verdict.label != main_verdict.label and verdict.label in main_verdict.confidences
+    return not vaguer and verdict.fit > main_verdict.fit - _WORSE_FIT
 
 
 def _side_by_side(a: Candidate, b: Candidate) -> bool:
