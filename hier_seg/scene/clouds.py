@@ -29,7 +29,7 @@ def cloud_around(frame: Frame, center: Floats, radius: float, spacing: float) ->
     assert frame.pose is not None
     camera = frame.intrinsics
     local = untransform(frame.pose, center)
-    step = max(1, int(spacing * camera.fx / max(local[2], radius)))
+    step = max(1, round(spacing * camera.fx / max(local[2], radius)))
     left, top, right, bottom = 0, 0, camera.width, camera.height
     if local[2] > 1.1 * radius:
         corners = local + radius * np.array([[-1, -1, -1], [-1, -1, 1], [1, 1, -1], [1, 1, 1]])

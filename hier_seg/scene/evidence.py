@@ -82,3 +82,8 @@ def verdict(votes: Mapping[str, Vote], hierarchy: Hierarchy) -> tuple[str, dict[
 def covers(hierarchy: Hierarchy, general: str, specific: str) -> bool:
     """Whether a thing labelled `general` may turn out to be `specific`."""
     return general == UNKNOWN or hierarchy.is_a(specific, general)
+
+
+def compatible(hierarchy: Hierarchy, first: str, second: str) -> bool:
+    """Whether two labels can both be true of one thing."""
+    return covers(hierarchy, first, second) or covers(hierarchy, second, first)

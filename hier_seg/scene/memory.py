@@ -10,21 +10,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.arrays import Bools, Floats
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.scene.affordances import grasp_in_view
+from hier_seg.scene.association import associate, bounds_of, widened_bounds
 from hier_seg.scene.clouds import depths_towards
-from hier_seg.scene.evidence import Vote, add_view, covers, verdict, without_halos
+from hier_seg.scene.evidence import Vote, add_view, verdict, without_halos
 from hier_seg.scene.objects import Measurement, Observation, SceneObject, depth_tolerance
-from hier_seg.scene.shapes import transform
+from hier_seg.scene.shapes import Box, transform
 
 CAPACITY = 10_000
 KEPT_POINTS = 32
-MIN_CONTAINED = 0.4  # Of the smaller box inside the larger, for two views that agree on the label.
-MIN_OVERLAP = 0.5  # Intersection over union, for two views that do not.
 GONE_SHARE = 0.6  # Of an object's points that the camera sees through, or sees bare.
 MAX_MISSES = 3  # Views as good as the last that show the place but not the object.
+MAX_DEPTH = 8.0  # No depth camera tells anything of what is farther.
+STILL = 0.005  # If neither camera nor object moved by this much, the grasp is not fitted again.
 FLICKER = 2.0  # Seconds for which a label may drop out, however fast frames come.
 MISS_RANGE = 1.25  # A view from this many times farther away may simply not resolve the object.
 
@@ -65,6 +66,18 @@ class Remembered:
     @property
     def confidence(self) -> float:
         return self.confidences[self.label]
+
+    @property
+    def box(self) -> Box:
+        """Only for an object that has been measured."""
+        assert self.measurement
+        return self.measurement.box
+
+    @property
+    def points(self) -> Floats:
+        """Likewise."""
+        assert self.measurement
+        return self.measurement.points
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +137,12 @@ class Memory:
         observation = replace(observation, objects=tuple(without_halos(observation.objects)))
         rows = self._rows if frame.pose is not None else self._rows[:0]
         places = [_in_fixed_frame(seen.measurement, frame) for seen in observation.objects]
-        bounds = _bounds(observation.objects, places)
-        matches, absorbed = _associate(self.hierarchy, observation.objects, bounds, rows)
+        bounds = bounds_of(observation.objects, places)
+        matches, absorbed = associate(self.hierarchy, observation.objects, bounds, rows)
         in_view = self._fuse(observation, places, [None if i < 0 else rows["object"][i] for i in matches])
         unseen = _forget_the_gone(rows[~absorbed], frame)
         if frame.pose is not None:
-            self._store(unseen, in_view, _widened(bounds, matches, rows))
+            self._store(unseen, in_view, widened_bounds(bounds, matches, rows))
         self.snapshot = Snapshot(self.hierarchy, stamp, frame.pose is not None, in_view, unseen)
         return self.snapshot
 
@@ -140,6 +153,7 @@ class Memory:
         earlier: Sequence[Remembered | None],
     ) -> tuple[Remembered, ...]:
         fused: dict[int, Remembered] = {}
+        viewer = np.zeros(3) if observation.frame.pose is None else observation.frame.pose[:3, 3]
         for seen, place, before in zip(observation.objects, places, earlier, strict=True):
             votes = add_view(before.votes if before else {}, seen)
             label, confidences = verdict(votes, self.hierarchy)
@@ -152,8 +166,10 @@ class Memory:
                 measurement=place,
                 seen=replace(seen, measurement=None),
                 stamp=observation.frame.stamp or 0.0,
-                viewer=np.zeros(3) if observation.frame.pose is None else observation.frame.pose[:3, 3],
-                grasp=grasp_in_view(observation, seen, self.hierarchy),
+                viewer=viewer,
+                grasp=before.grasp
+                if before and _unchanged(before, place, viewer)
+                else grasp_in_view(observation, seen, self.hierarchy),
                 votes=votes,
             )
         return tuple(fused.values())
@@ -178,6 +194,12 @@ def _kinds(hierarchy: Hierarchy, kind: str) -> Bools:
     return kinds
 
 
+def _unchanged(before: Remembered, place: Measurement | None, viewer: Floats) -> bool:
+    if before.grasp is None or place is None:
+        return False
+    return max(math.dist(before.viewer, viewer), math.dist(before.box.center, place.box.center)) < STILL
+
+
 def _in_fixed_frame(measurement: Measurement | None, frame: Frame) -> Measurement | None:
     if measurement is None or frame.pose is None:
         return measurement
@@ -186,69 +208,12 @@ def _in_fixed_frame(measurement: Measurement | None, frame: Frame) -> Measuremen
     return Measurement(frame.pose @ measurement.pose, box, transform(frame.pose, points))
 
 
-def _bounds(objects: Sequence[SceneObject], places: Sequence[Measurement | None]) -> Floats:
-    """Each object's lowest and highest corner (n, 2, 3), widened by the noise; NaN if not measured."""
-    bounds = np.full((len(objects), 2, 3), np.nan)
-    for index, (seen, place) in enumerate(zip(objects, places, strict=True)):
-        if seen.measurement and place:
-            margin = depth_tolerance(seen.measurement.position[2]) / 2
-            half = np.abs(place.box.pose[:3, :3]) @ place.size / 2 + margin
-            bounds[index] = place.box.center - half, place.box.center + half
-    return bounds
-
-
-def _associate(
-    hierarchy: Hierarchy, objects: Sequence[SceneObject], bounds: Floats, rows: np.ndarray
-) -> tuple[Ints, Bools]:
-    """Each object's row or -1, and the rows that the objects replace: pieces seen apart become one."""
-    matches, absorbed = np.full(len(objects), -1), np.zeros(len(rows), bool)
-    for _, index, row, same_label in sorted(_pairs(hierarchy, objects, bounds, rows), reverse=True):
-        if matches[index] < 0 and not absorbed[row]:
-            matches[index], absorbed[row] = row, True
-        elif same_label:
-            absorbed[row] = True
-    return matches, absorbed
-
-
-def _pairs(
-    hierarchy: Hierarchy, objects: Sequence[SceneObject], bounds: Floats, rows: np.ndarray
-) -> list[tuple[float, int, int, bool]]:
-    """Score, object, row and whether the labels are equal, for all that may be one thing."""
-    low, high = bounds[:, None, 0], bounds[:, None, 1]
-    indices, near = np.nonzero((low[..., 0] < rows["high"][:, 0]) & (high[..., 0] > rows["low"][:, 0]))
-    low, high, old_low, old_high = low[indices, 0], high[indices, 0], rows["low"][near], rows["high"][near]
-    shared = np.maximum(np.minimum(high, old_high) - np.maximum(low, old_low), 0).prod(axis=1)
-    new, old = (high - low).prod(axis=1), (old_high - old_low).prod(axis=1)
-    overlap = shared / (new + old - shared)
-    pairs = []
-    for pair in np.flatnonzero(shared > MIN_CONTAINED * np.minimum(new, old)):
-        region, before = objects[indices[pair]].region, rows["object"][near[pair]]
-        same = region.label == before.label
-        hedged = covers(hierarchy, region.label, before.label) or covers(
-            hierarchy, before.label, region.label
-        )
-        needed = MIN_OVERLAP / 4 if hedged else MIN_OVERLAP
-        if same or (overlap[pair] > needed and bool(region.whole_id) == bool(before.whole_id)):
-            pairs.append((overlap[pair] + same + hedged, indices[pair], near[pair], same))
-    return pairs
-
-
-def _widened(bounds: Floats, matches: Ints, rows: np.ndarray) -> Floats:
-    """Let bounds shrink only slowly, so that a glimpse of a corner does not lose the rest."""
-    matched = matches >= 0
-    old = rows[matches[matched]]
-    widened = bounds.copy()
-    widened[matched, 0] = np.minimum(bounds[matched, 0], 0.7 * old["low"] + 0.3 * bounds[matched, 0])
-    widened[matched, 1] = np.maximum(bounds[matched, 1], 0.7 * old["high"] + 0.3 * bounds[matched, 1])
-    return widened
-
-
 def _forget_the_gone(rows: np.ndarray, frame: Frame) -> np.ndarray:
     """Drop what the camera sees through, or keeps missing. What is hidden or out of view stays."""
     if frame.pose is None:
         return rows
-    _, measured = depths_towards(frame, (rows["low"] + rows["high"]) / 2)
-    shown = np.flatnonzero(np.isfinite(measured))
+    distance, measured = depths_towards(frame, (rows["low"] + rows["high"]) / 2)
+    shown = np.flatnonzero(np.isfinite(measured) & (distance < MAX_DEPTH))
     if not len(shown):
         return rows
     points = np.array([thing.measurement.points for thing in rows["object"][shown]])

@@ -55,7 +55,7 @@ def _level_spots(points: Floats, on_target: Bools, radius: float) -> list[Floats
         flat = (np.abs(tops - level) < LEVEL_TOLERANCE).astype(np.uint8)
         # Single cells without a point are gaps in the sampling; larger holes are not trusted.
         filled = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8), borderValue=(0,))
-        free = filled & (tops < level + LEVEL_TOLERANCE)
+        free = np.where(tops < level + LEVEL_TOLERANCE, filled, 0).astype(np.uint8)
         room = (CELL * cv2.distanceTransform(free, cv2.DIST_L2, 5) - CELL / 2) * (target & (flat > 0))
         # Among spots with room to spare, those near the edge are the easiest to reach.
         score = np.where(room >= radius, np.minimum(room, 4 * radius - room) + 10, 0)

@@ -9,11 +9,11 @@ from py_trees.decorators import FailureIsSuccess, Retry
 
 from hier_seg.errors import UnknownLabelError
 from hier_seg.scene.shapes import Box
-from hier_seg.tasks.behaviours import Condition, Step, first_of, in_order
+from hier_seg.tasks.behaviours import Condition, Step, either, in_order
 from hier_seg.tasks.dry_run import rehearse
 from hier_seg.tasks.find import Query, attention
 from hier_seg.tasks.fridge import DoorKeeper
-from hier_seg.tasks.mission import Action, Mission, Options, succeeds
+from hier_seg.tasks.mission import Action, Mission, Options
 from hier_seg.tasks.outcome import AbortError, StepError, TaskError
 from hier_seg.tasks.picking import pick_in_the_open
 from hier_seg.tasks.placing import place
@@ -75,9 +75,9 @@ def fetch_object(
 
         def get_ready() -> Action[None]:
             nonlocal destination
+            yield from _get_ready(mission)
             if any(map(robot.load, Arm)):
                 raise StepError(TaskError.BUSY_HANDS, "the robot still holds something: place it first")
-            yield from _get_ready(mission)
             destination = destination or robot.base_pose()
 
         def deliver() -> Action[None]:
@@ -88,7 +88,7 @@ def fetch_object(
             "fetch_object",
             Step("get ready", mission, get_ready),
             Retry("try each candidate", _find_and_take(mission, query, containers), CANDIDATES),
-            Retry("keep trying", Step("deliver", mission, deliver), ATTEMPTS),
+            _retried(Step("deliver", mission, deliver)),
         )
 
     return _task(
@@ -117,10 +117,10 @@ def place_object(
         search = Search(mission, query)
 
         def get_ready() -> Action[None]:
-            if not mission.holds_something(arm):
-                raise StepError(TaskError.NOTHING_HELD, f"the {arm.value} gripper is empty")
             robot.set_load(arm, load)
             yield from _get_ready(mission)
+            if robot.load(arm) is None:
+                raise StepError(TaskError.NOTHING_HELD, f"the {arm.value} gripper is empty")
 
         attempt = in_order(
             "find and place",
@@ -140,64 +140,56 @@ def place_object(
 
 
 def _find_and_take(mission: Mission, query: Query, containers: tuple[str, ...]) -> Behaviour:
+    def found_container() -> bool:
+        return any(mission.snapshot.hierarchy.is_a(mission.thing.label, kind) for kind in containers)
+
+    take = either(
+        "take",
+        found_container,
+        _from_a_container(mission, query),
+        _retried(Step("grasp item", mission, partial(pick_in_the_open, mission, query))),
+    )
+    return in_order("find and take", Step("search", mission, Search(mission, query, containers).run), take)
+
+
+def _from_a_container(mission: Mission, query: Query) -> Behaviour:
     keeper = DoorKeeper(mission)
     shelves = Shelves(mission, keeper, query)
-    in_container = False
-
-    def search() -> Action[None]:
-        nonlocal in_container
-        yield from searcher.run()
-        assert mission.answer
-        assert mission.answer.object
-        in_container = any(
-            mission.snapshot.hierarchy.is_a(mission.answer.object.label, c) for c in containers
-        )
-
-    searcher = Search(mission, query, containers)
+    take_handle = in_order(
+        "take the handle",
+        Step("measure handle", mission, keeper.measure),
+        Step("grasp handle", mission, keeper.grasp),
+    )
     reach_in = in_order(
         "reach in",
         Step("open door", mission, keeper.open),
         Step("look inside", mission, shelves.look),
-        Retry("keep trying", Step("grasp item", mission, shelves.pick), ATTEMPTS),
+        _retried(Step("grasp item", mission, shelves.pick)),
     )
-    from_container = in_order(
+    return in_order(
         "from a container",
-        Condition("found a container?", lambda: in_container),
-        Retry(
-            "keep trying",
-            in_order(
-                "take the handle",
-                Step("measure handle", mission, keeper.measure),
-                Step("grasp handle", mission, keeper.grasp),
-            ),
-            2,
-        ),
+        _retried(take_handle, 2),
         FailureIsSuccess("whatever happens", reach_in),
         Step("close door", mission, keeper.close),
         Condition("holding the item?", lambda: mission.arm is not None),
     )
-    in_the_open = in_order(
-        "in the open",
-        Condition("found the item?", lambda: not in_container),
-        Retry(
-            "keep trying", Step("grasp item", mission, partial(pick_in_the_open, mission, query)), ATTEMPTS
-        ),
-    )
-    return in_order(
-        "find and take", Step("search", mission, search), first_of("take", from_container, in_the_open)
-    )
+
+
+def _retried(child: Behaviour, attempts: int = ATTEMPTS) -> Behaviour:
+    return Retry(f"up to {attempts} times", child, attempts)
 
 
 def _get_ready(mission: Mission) -> Action[None]:
-    """Wait for the camera, and fold the arms for driving."""
+    """Wait for the camera, feel what the grippers hold, and fold the arms for driving."""
     robot = mission.robot
     yield from mission.observe()
     for arm in Arm:
-        if robot.load(arm) is None:
-            yield from succeeds(mission.grip(arm, 0.0))
-            if mission.holds_something(arm):
-                message = f"the {arm.value} gripper holds something unknown, perhaps a door: free it first"
-                raise StepError(TaskError.BUSY_HANDS, message)
+        yield from mission.grip(arm, 0.0)
+        if not mission.holds_something(arm):
+            robot.set_load(arm, None)  # Someone may have taken what was fetched.
+        elif robot.load(arm) is None:
+            message = f"the {arm.value} gripper holds something unknown, perhaps a door: free it first"
+            raise StepError(TaskError.BUSY_HANDS, message)
     robot.set_obstacles({})
     for arm in Arm:
         yield from mission.tuck(arm)
@@ -209,14 +201,9 @@ def _task(mission: Mission, query: Query, tree: Callable[[Mission, Query], Behav
 
     def summary() -> str:
         assert mission.answer
-        assert mission.answer.object
         if mission.options.dry_run:
             return f"dry run, nothing moved: {mission.answer.message}"
-        return (
-            f"{verb} {mission.answer.object.label} ({mission.answer.message})"
-            if verb
-            else mission.answer.message
-        )
+        return f"{verb} {mission.thing.label} ({mission.answer.message})" if verb else mission.answer.message
 
     try:
         target = hierarchy.resolve(query.label)

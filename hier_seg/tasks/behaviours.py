@@ -56,5 +56,9 @@ def in_order(name: str, *children: Behaviour) -> Behaviour:
     return Sequence(name, memory=True, children=list(children))
 
 
-def first_of(name: str, *children: Behaviour) -> Behaviour:
-    return Selector(name, memory=True, children=list(children))
+def either(name: str, holds: Callable[[], bool], then: Behaviour, otherwise: Behaviour) -> Behaviour:
+    """Run one of two behaviours. The condition is read once, so running `then` may change it."""
+    held = Condition(f"{then.name}?", holds)
+    did_not = Condition("otherwise?", lambda: held.status is Status.FAILURE)
+    branches = [in_order("yes", held, then), in_order("no", did_not, otherwise)]
+    return Selector(name, memory=True, children=branches)

@@ -43,9 +43,7 @@ def rehearse(
 def _plan(
     mission: Mission, observation: Observation, grasp: bool, containers: Sequence[str], load: Box | None
 ) -> None:
-    assert mission.answer
-    thing = mission.answer.object
-    assert thing
+    thing = mission.thing
     if any(mission.snapshot.hierarchy.is_a(thing.label, container) for container in containers):
         front = read_front(mission, observation, thing)
         if front is None or front.door is None:

@@ -30,9 +30,8 @@ CABINET_DEPTH = 0.65  # The camera cannot see it; a full-size fridge has about t
 
 
 def read_front(mission: Mission, observation: Observation, container: Remembered) -> Front | None:
-    assert container.measurement
     hierarchy = mission.snapshot.hierarchy
-    center = np.append(container.measurement.box.center[:2], HANDLE_HEIGHT)
+    center = np.append(container.box.center[:2], HANDLE_HEIGHT)
     masks = (pixels_of(observation, hierarchy, label) for label in (container.label, HANDLE))
     return fit_front(observation.frame, center, *masks)
 
@@ -67,11 +66,8 @@ class DoorKeeper:
     def measure(self) -> Action[None]:
         """Find the side with the handle, and measure the door from straight ahead."""
         mission = self._mission
-        assert mission.answer
-        assert mission.answer.object
-        self.container = mission.answer.object
-        assert self.container.measurement
-        center = np.append(self.container.measurement.box.center[:2], HANDLE_HEIGHT)
+        self.container = mission.thing
+        center = np.append(self.container.box.center[:2], HANDLE_HEIGHT)
         point, tried, reason = center, [], "no bar stands off any side that the robot could see"
         for _ in range(MAX_VIEWS):
             front = read_front(mission, (yield from mission.look(point)), self.container)

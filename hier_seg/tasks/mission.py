@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from hier_seg.arrays import Floats
-from hier_seg.scene.memory import Snapshot
+from hier_seg.scene.memory import Remembered, Snapshot
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box, heading
 from hier_seg.tasks.find import Answer
@@ -62,6 +62,13 @@ class Mission:
         """Memory as it was at the last look."""
         assert self._snapshot is not None
         return self._snapshot
+
+    @property
+    def thing(self) -> Remembered:
+        """The object of the answer that a search has left."""
+        assert self.answer
+        assert self.answer.object
+        return self.answer.object
 
     @property
     def here(self) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hier_seg.scene.evidence import covers
+from hier_seg.scene.evidence import compatible
 from hier_seg.scene.grasps import Vessel, fit_vessel, vessel_grasps
 from hier_seg.scene.gripper import APPROACH, Grasp
 from hier_seg.scene.memory import Remembered
@@ -23,7 +23,6 @@ MIN_MARGIN = 0.01
 
 def pick_in_the_open(mission: Mission, query: Query) -> Action[None]:
     """Fetch the item of the mission's answer from a table or a counter."""
-    assert mission.answer
     thing, vessel, grasps = yield from measure(mission, query)
     arm = Arm.RIGHT
     if not in_reach(mission, arm, grasps):
@@ -39,11 +38,8 @@ def measure(
     mission: Mission, query: Query, holding_door: bool = False
 ) -> Action[tuple[Remembered, Vessel, list[Grasp]]]:
     """Look at the mission's item again, make sure that it still answers the query, and plan grasps."""
-    assert mission.answer
-    before = mission.answer.object
-    assert before
-    assert before.measurement
-    observation = yield from mission.look(before.measurement.box.center, holding_door)
+    before = mission.thing
+    observation = yield from mission.look(before.box.center, holding_door)
     answer = _same_item(mission, query, before)
     if answer is None or answer.object is None:
         raise StepError(TaskError.NO_GRASP, f"from close by, the {before.label} is gone or is something else")
@@ -53,25 +49,14 @@ def measure(
 
 def plan_grasps(mission: Mission, observation: Observation, thing: Remembered) -> tuple[Vessel, list[Grasp]]:
     frame = observation.frame
-    assert thing.measurement
     assert frame.pose is not None
     # Memory keeps few points, so the newest view's are better where there is one.
     views = (o for o in observation.objects if thing.stamp == frame.stamp and o.region is thing.seen.region)
     seed = next((transform(frame.pose, o.measurement.points) for o in views if o.measurement), None)
-    vessel = fit_vessel(frame, thing.measurement.points if seed is None else seed)
+    vessel = fit_vessel(frame, thing.points if seed is None else seed)
     if vessel is None:
         raise StepError(TaskError.NO_GRASP, f"depth shows no round, upright shape where the {thing.label} is")
-    # A scrap of a thing may carry a wrong label, as the inside of a mug that looks like a bowl.
-    pieces = [t for t in mission.snapshot.in_view if not t.whole_id]
-    pieces = [t for t in pieces if t.measurement and vessel.box.distance(t.measurement.box.center) < 0.01]
-    hierarchy = mission.snapshot.hierarchy
-    rivals = [
-        t
-        for t in pieces
-        if not covers(hierarchy, t.label, thing.label) and not covers(hierarchy, thing.label, t.label)
-    ]
-    if rival := next((t for t in rivals if t.seen.coverage > thing.seen.coverage), None):
-        raise StepError(TaskError.NO_GRASP, f"what looked like a {thing.label} is a piece of a {rival.label}")
+    _check_label(mission, thing, vessel)
     grasps = list(vessel_grasps(vessel, frame.pose[:3, 3], mission.robot.body.gripper_opening))
     if not grasps:
         raise StepError(TaskError.NO_GRASP, f"the {thing.label} is too wide for the gripper, or hemmed in")
@@ -140,8 +125,18 @@ def support_box(vessel: Vessel) -> Box:
 
 
 def _same_item(mission: Mission, query: Query, before: Remembered) -> Answer | None:
-    assert before.measurement
     for answer in ranked(mission.snapshot, query):
-        if answer.pose is not None and before.measurement.box.distance(answer.pose[:3, 3]) < SAME_PLACE:
+        if answer.pose is not None and before.box.distance(answer.pose[:3, 3]) < SAME_PLACE:
             return answer
     return None
+
+
+def _check_label(mission: Mission, thing: Remembered, vessel: Vessel) -> None:
+    """A scrap of a thing may carry a wrong label, as the inside of a mug that looks like a bowl."""
+    for other in mission.snapshot.in_view:
+        larger = other.measurement and not other.whole_id and other.seen.coverage > thing.seen.coverage
+        same_thing = larger and vessel.box.distance(other.box.center) < 0.01
+        if same_thing and not compatible(mission.snapshot.hierarchy, other.label, thing.label):
+            raise StepError(
+                TaskError.NO_GRASP, f"what looked like a {thing.label} is a piece of a {other.label}"
+            )

@@ -22,21 +22,17 @@ MAX_VIEWS = 4
 
 
 def plan_placements(mission: Mission, observation: Observation, target: Remembered, load: Box) -> list[Grasp]:
-    assert target.measurement
     on_target = pixels_of(observation, mission.snapshot.hierarchy, target.label)
     opening = mission.robot.body.gripper_opening
-    found = placements(observation.frame, target.measurement.box.center, on_target, load, opening)
+    found = placements(observation.frame, target.box.center, on_target, load, opening)
     mission.show(placement=found[0].pose @ load.pose if found else None)
     return found
 
 
 def place(mission: Mission, arm: Arm, load: Box) -> Action[None]:
     """Put the load on the object of the mission's answer, walking round it if this side shows no spot."""
-    assert mission.answer
-    target = mission.answer.object
-    assert target
-    assert target.measurement
-    center, tried = target.measurement.box.center, []
+    target = mission.thing
+    center, tried = target.box.center, []
     failure = StepError(TaskError.NO_PLACE, f"saw no free, level spot on the {target.label}")
     for _ in range(MAX_VIEWS):
         releases = plan_placements(mission, (yield from mission.look(center)), target, load)
@@ -59,10 +55,9 @@ def place(mission: Mission, arm: Arm, load: Box) -> Action[None]:
 
 def _open_side(target: Remembered) -> Floats:
     """A point on the side away from the high parts, where a seat can be seen past its back."""
-    assert target.measurement
-    points = target.measurement.points
+    points = target.points
     high = points[points[:, 2] >= np.quantile(points[:, 2], 0.75)]
-    return np.asarray(2 * target.measurement.box.center - high.mean(axis=0))
+    return np.asarray(2 * target.box.center - high.mean(axis=0))
 
 
 def _put_down(mission: Mission, arm: Arm, load: Box, releases: Sequence[Grasp]) -> Action[None]:

@@ -56,15 +56,11 @@ def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
 
 def viewing_distance(thing: Remembered) -> float:
     """From where the whole object fits in the image."""
-    assert thing.measurement
-    return float(np.clip(0.65 + 0.6 * thing.measurement.size.max(), 0.8, 1.6))
+    return float(np.clip(0.65 + 0.6 * thing.box.size.max(), 0.8, 1.6))
 
 
 def lead_to(thing: Remembered, likelihood: float, sides: int = 1) -> Lead:
-    assert thing.measurement
-    return Lead(
-        thing.measurement.box.center, viewing_distance(thing), thing, likelihood * thing.confidence, sides
-    )
+    return Lead(thing.box.center, viewing_distance(thing), thing, likelihood * thing.confidence, sides)
 
 
 def leads(snapshot: Snapshot, target: str) -> list[Lead]:
@@ -82,8 +78,7 @@ def leads(snapshot: Snapshot, target: str) -> list[Lead]:
         found += [lead_to(thing, 0.3) for thing in known(parent) if thing.label == parent]
     for support in places(hierarchy, outermost, "found_on"):
         for thing in known(support):
-            assert thing.measurement
-            points = thing.measurement.points
+            points = thing.points
             tops = points[points[:, 2] > np.quantile(points[:, 2], 0.75) - 0.05]
             found += [Lead(point, SUPPORT_DISTANCE, thing, 0.25 * thing.confidence) for point in tops]
     return found

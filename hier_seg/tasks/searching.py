@@ -49,31 +49,27 @@ class Search:
             raise StepError(
                 TaskError.NOT_FOUND, f"found no {self._query.label} from anywhere in reach{reason}"
             )
-        assert mission.answer.object
-        self._ruled_out.append(mission.answer.object)
+        self._ruled_out.append(mission.thing)
 
     def improve(self) -> Action[None]:
         """Spend steps that are left on other sides of what was found, and keep the best view of it."""
         mission, exploration = self._mission, self._exploration
         assert exploration
-        assert mission.answer
-        assert mission.answer.object
-        quality = self._quality(mission.answer.object)
+        best, quality = mission.thing, self._quality(mission.thing)
         tried: list[Floats] = []
         for _ in range(OTHER_SIDES):
-            best = mission.answer
-            if not self._may_move() or not best.object or not best.object.measurement:
+            if not self._may_move():
                 return
             # The first choice is the broad side: edge-on, a chair's back or a handle is a sliver.
-            lead, across = lead_to(best.object, 1.0), best.object.measurement.box.pose[:3, 1]
-            side = lead.point + across * np.sign(across @ (best.object.viewer - lead.point))
+            lead, across = lead_to(best, 1.0), best.box.pose[:3, 1]
+            side = lead.point + across * np.sign(across @ (best.viewer - lead.point))
             stances = viewing_stances(mission.space(lead.point), lead.point, lead.distance, side, tried)
             if not (yield from self._move(mission.go(stances))):
                 return
             tried.append(mission.here)
             yield from self._look(exploration, lead.point)
             for view in ranked(mission.snapshot, replace(self._query, max_age=0.0)):
-                same = view.found and view.object and view.object.id == best.object.id
+                same = view.found and view.object and view.object.id == best.id
                 if same and view.object and (new := self._quality(view.object)) > quality:
                     mission.answer, quality = view, new
 
@@ -98,9 +94,7 @@ class Search:
 
     def _open(self, thing: Remembered) -> bool:
         def same(other: Remembered) -> bool:
-            assert thing.measurement
-            assert other.measurement
-            near = other.measurement.box.distance(thing.measurement.box.center) < RULED_OUT
+            near = other.box.distance(thing.box.center) < RULED_OUT
             return thing.id == other.id or bool(near and thing.label == other.label)
 
         return not any(map(same, self._ruled_out))

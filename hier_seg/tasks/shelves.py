@@ -74,6 +74,8 @@ class Shelves:
                 break
             stances, margins = grasping_candidates(mission.robot.body, arm, grasps, LIFT)
             yield from self._creep(stances, -np.minimum(margins, 0.15))
+        if not mission.holds_something(arm.other):
+            raise StepError(TaskError.MOTION_FAILED, "the handle slipped out of the gripper")
         depth = float((door.edge - vessel.foot) @ door.normal) - THICKNESS
         yield from take(mission, arm, vessel, grasps, way_out=max(APPROACH, depth + 2 * vessel.radius))
 

@@ -57,7 +57,9 @@ class Space:
         free[cells[:, 0], cells[:, 1]] = 0
         distances = CELL * (cv2.distanceTransform(free, cv2.DIST_L2, 5) - 0.5)
         if grid:
-            mapped = grid.clearance(corner + CELL * (np.moveaxis(np.indices((side, side)), 0, -1) + 0.5))
+            mapped = grid.clearance(
+                corner + CELL * (np.moveaxis(np.indices((side, side), float), 0, -1) + 0.5)
+            )
             distances = np.minimum(distances, mapped)
         return cls(body, corner, distances)
 

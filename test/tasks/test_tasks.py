@@ -74,6 +74,14 @@ def test_a_coke_or_else_another_soda_comes_from_the_fridge(rig, seed, match):
     assert (result.error, result.answer.match, rig.verdict().success) == (TaskError.OK, match, 1)
 
 
+def test_a_planner_that_stops_short_of_its_goal_does_no_harm(rig):
+    rig = rig("soda", 4)
+    drive, rng = rig.robot.drive, np.random.default_rng(0)
+    rig.robot.drive = lambda goal: drive(BasePose(*rng.uniform(-0.1, 0.1, 3) + goal))
+    assert rig.start(fetch_object, "coke").run().success
+    assert rig.verdict().success == 1
+
+
 def test_without_a_substitute_the_fridge_is_closed_and_nothing_is_brought(rig):
     rig = rig("soda", 3)
     rig.site = Site()
