@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from array import array
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -100,7 +101,7 @@ def malformed(count, seed):
         tf = rig.node.create_publisher(TFMessage, "/tf", 10)
         while not player.remembered(0.5):
             player.send(take, time.time())
-        right = asked = 0
+        verdicts = Counter()
         for number in range(count):
             stamp = float(rng.choice([time.time(), 0, 1, 2**31 - 1], p=[0.85, 0.05, 0.05, 0.05]))
             if rng.random() < 0.1:
@@ -117,21 +118,23 @@ def malformed(count, seed):
             if number % 2:
                 player.send(take, time.time())
                 time.sleep(0.04)
-                asked += 1
-                right += lies_on(rig.ask("fridge")[0], frame, fridge)
+                verdicts[judge(rig.ask("fridge")[0], frame, fridge)] += 1
         alive = sum(child.poll() is None for child in rig.processes.children.values())
         rejected = {entry.key: entry.value for entry in reports.latest["/segmenter"].values}["rejected"]
     report(f"nodes alive after {count} malformed messages", alive, "", "3")
     report("frames that the segmenter took up and rejected", int(rejected), "")
-    report(f"right answers, of {asked}", 100 * right / asked, "%", "100")
+    for verdict, times in verdicts.most_common():
+        report(f"answers: {verdict}", times, "", "all" if verdict == "right" else "0")
 
 
-def lies_on(reply, frame, mask):
+def judge(reply, frame, mask):
     if not (reply and reply.found):
-        return False
-    point = untransform(frame.pose, from_point(reply.pose.pose.position))
+        return f"error {reply.error_code}" if reply else "none"
+    point = from_point(reply.pose.pose.position)
+    if reply.pose.header.frame_id == "map":  # A sound pair with a wild stamp has no tf.
+        point = untransform(frame.pose, point)
     u, v = np.rint(frame.intrinsics.project(point)).astype(int)
-    return bool(mask[v, u]) and abs(frame.depth[v, u] - point[2]) < 0.02
+    return "right" if mask[v, u] and abs(frame.depth[v, u] - point[2]) < 0.02 else "off the fridge"
 
 
 @main.command()

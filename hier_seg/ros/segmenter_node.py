@@ -44,7 +44,7 @@ class SegmenterNode(Node):
         )
         paused = parameters.flag(self, "paused", "Leave the camera's topics, so that all three nodes rest.")
         max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for no limit.", 0, (0, 120))
-        self._last_stamp = -math.inf
+        self._last_stamp, self._upright = -math.inf, ""
         self._transforms = Transforms(self)
         self._publisher = self.create_publisher(SegmentTree, "segments", NEWEST)
         self._status: Status = Status(self, lambda: self._camera.why_silent(), paused)
@@ -62,12 +62,14 @@ class SegmenterNode(Node):
         frame, stamp = shot.decode(self._transforms), stamp_of(shot.main)
         if stamp < self._last_stamp:
             self._segmenter.reset()
+            self._upright = ""
         self._last_stamp = stamp
         if shot.frame_id == STILL_CAMERA:
             frame, fixed_frame = replace(frame, stamp=None), ""
         else:
-            fixed_frame = self._fixed_frame or self._transforms.upright_frame(shot.frame_id)
+            fixed_frame = self._fixed_frame or self._transforms.upright_frame(shot.frame_id, self._upright)
             frame = self._posed(frame, fixed_frame, shot.frame_id, stamp) if fixed_frame else frame
+        self._upright = fixed_frame
         tree = self._segmenter.segment(frame)
         header = Header(stamp=shot.main.header.stamp, frame_id=shot.frame_id)
         segments = to_segments(tree, to_view(header, frame, fixed_frame, self._compress()))

@@ -50,10 +50,13 @@ class Transforms:
         self._buffer = _RestartingBuffer()
         self._listener = TransformListener(self._buffer, node)
 
-    def upright_frame(self, camera: str) -> str:
-        """The best frame that tf joins to the camera and whose z axis points up, or ""."""
+    def upright_frame(self, camera: str, so_far: str = "") -> str:
+        """The best frame that tf joins to the camera and whose z axis points up, or "".
+
+        It is never worse than `so_far`: a gap in localisation is no reason to leave the map.
+        """
         candidates = upright_frames(sorted(self._buffer.parents))
-        return next((frame for frame in candidates if self.stamped(frame, camera)), "")
+        return next((frame for frame in candidates if frame == so_far or self.stamped(frame, camera)), "")
 
     def lookup(self, target: str, source: str, stamp: float = 0.0, wait: float = 0.0) -> Floats | None:
         """The matrix that takes points from `source` to `target` at `stamp` (0: the latest), or None."""

@@ -26,6 +26,8 @@ from hier_seg.scene.objects import Observation, locate
 from hier_seg.tasks.find import STALE_AFTER, Answer, FindError, Query, attention, find
 from hier_seg.tasks.outcome import Plan
 
+_ALARM = 1.0
+"""Seconds: several ticks of a task."""
 _TF_GAP = 1.0
 """Seconds for which frames without a pose are passed over, before tf counts as lost."""
 
@@ -40,6 +42,11 @@ class _Newest:
     """The frame that memory's poses are in, and the image's stamp."""
     arrival: float
     """When the images reached the segmenter, by `time.monotonic`."""
+
+    @property
+    def age(self) -> float:
+        """In seconds. Stamps cannot tell: a bag's are years old."""
+        return time.monotonic() - self.arrival
 
     def outlasts_tf_gap(self, stamp: float) -> bool:
         """Whether it is a better answer than a frame at `stamp` whose transform has gone missing."""
@@ -61,6 +68,7 @@ class World:
         """The frame of remembered poses; empty while there has been no tf."""
         self.transforms = Transforms(node)
         self._newest: _Newest | None = None
+        self._upset = -math.inf
         self._wanted = Wanted(node)
         self._markers = Markers(node)
         self._changing = threading.Condition()
@@ -70,9 +78,13 @@ class World:
         return self._newest is not None
 
     def silence(self) -> float:
-        """The age in seconds of the newest frame in memory. Stamps cannot tell: a bag's are years old."""
+        """The age in seconds of the newest frame in memory.
+
+        It is infinite for a moment after time has jumped back or the fixed frame has changed. That stops
+        a running task, whose poses no longer mean what they did.
+        """
         newest = self._newest
-        return time.monotonic() - newest.arrival if newest else math.inf
+        return newest.age if newest and time.monotonic() > self._upset + _ALARM else math.inf
 
     def set_hierarchy(self, hierarchy: Hierarchy) -> None:
         """Follow the labeler. Memory survives a hierarchy that only adds labels, as teaching does."""
@@ -98,6 +110,8 @@ class World:
                 raise InputError("the labels are not those of the `hierarchy` topic: run only one labeler")
             rewound = self._newest and stamp_of(labels) < stamp_of(self._newest)
             if rewound or labels.view.unrelated or fixed_frame not in ("", self.fixed_frame):
+                if self.fixed_frame:
+                    self._upset = time.monotonic()
                 self.memory.reset()
                 self.fixed_frame = fixed_frame
             elif not fixed_frame and self._newest and self._newest.outlasts_tf_gap(stamp_of(labels)):
@@ -114,7 +128,7 @@ class World:
         if len(memory.hierarchy) == 1:
             return Answer(FindError.NOT_READY, "the labeler has not started: see /diagnostics"), Header()
         query = replace(query, max_age=query.max_age if query.max_age > 0 else self._max_age())
-        answer = find(memory, query, self.silence(), self.stale_after())
+        answer = find(memory, query, newest.age if newest else math.inf, self.stale_after())
         if answer.error is not FindError.UNKNOWN_LABEL:
             self._wanted.add(attention(memory.hierarchy, memory.hierarchy.resolve(query.label)))
         if not (newest and answer.object and answer.found):

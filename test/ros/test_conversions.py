@@ -1,5 +1,7 @@
 """What goes into a message comes out of it."""
 
+import math
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +14,13 @@ from hier_seg.labeling.result import Labeling, Region
 from hier_seg.ros import markers
 from hier_seg.ros.geometry import from_point, to_header
 from hier_seg.ros.labels import from_hierarchy, from_labels, to_hierarchy, to_labels
+from hier_seg.ros.running import background_node
 from hier_seg.ros.views import from_segments, from_view, to_segments, to_view
+from hier_seg.ros.world import World
 from hier_seg.scene.objects import locate
 from hier_seg.scene.shapes import upright_pose
 from hier_seg.segmentation.segmenter import Segmenter
-from hier_seg.tasks.find import FindError, Match
+from hier_seg.tasks.find import FindError, Match, Query
 from hier_seg.tasks.outcome import Plan
 
 HEADER = to_header("camera", 12.5)
@@ -72,3 +76,22 @@ def test_a_plan_shows_its_grasp_and_the_doors_arc():
     assert (arrow.type, arc.type) == (Marker.ARROW, Marker.LINE_STRIP)
     assert from_point(arrow.points[1]) == pytest.approx((1, 0, 1))
     assert [point.y for point in arc.points] == [0.0, 0.1, 0.2]
+
+
+def test_a_change_of_fixed_frame_empties_memory_and_alarms_the_tasks(domain, kitchen, hierarchy):
+    frame, whole = kitchen.fridge.frame, np.ones((480, 640), np.uint16)
+
+    def see(label, stamp, fixed_frame):
+        regions = (Region(1, 0, label, 0.9, {}, (0, 0, 640, 480), (320, 240)),)
+        view = to_view(to_header("camera", stamp), frame, fixed_frame, False)
+        world.absorb(to_labels(locate(frame, Labeling(whole, whole, regions)), view), time.monotonic())
+
+    with background_node("task") as node:
+        world = World(node)
+        world.set_hierarchy(hierarchy)
+        see("fridge", 1, "odom")
+        assert world.silence() < math.inf
+        see("wall", 2, "map")
+        assert world.silence() == math.inf
+        assert not world.find(Query("fridge"))[0].found
+        assert world.find(Query("wall"))[1].frame_id == "map"
