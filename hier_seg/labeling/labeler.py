@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.hierarchy_file import load_hierarchy
@@ -15,25 +13,23 @@ from hier_seg.labeling.crf.parsimony import choose_options, choose_relations
 from hier_seg.labeling.crf.solver import solve
 from hier_seg.labeling.encoders.dinov2 import Backbone
 from hier_seg.labeling.evidence import Evidence, gather_evidence
-from hier_seg.labeling.features import describe
 from hier_seg.labeling.head import load_head
 from hier_seg.labeling.instances import group_leaves
 from hier_seg.labeling.model_folder import locate_heads
-from hier_seg.labeling.parts.examples import DOORS, FURNITURE
-from hier_seg.labeling.parts.finder import Parts
+from hier_seg.labeling.parts.finder import PART_LABELS, Parts
 from hier_seg.labeling.recognitions import add_recognitions
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.scores import LabelSpace
-from hier_seg.labeling.trees import TREES, grow_trees, with_leaves
+from hier_seg.labeling.segments import score_segments
 from hier_seg.labeling.vocabulary import Vocabulary
 from hier_seg.segmentation.taught import TaughtObjects
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
 
-DEFAULT_SPECIFICITY = 0.5
-DEFAULT_TREES = TREES
+DEFAULT_SPECIFICITY = 0.28
+"""Calibrated on held-out training rooms: nine pixels in ten are right, and three in four name a class."""
+DEFAULT_TREES = ("min_cut", "category")
 CROP_BUDGET = 2
-PART_LABELS = (*DOORS, *FURNITURE, "mug_handle")
 
 
 class Labeler:
@@ -95,13 +91,10 @@ class Labeler:
         """Steps 3 to 10: score the segments of `trees`, and solve the CRF over `labels` (default: all)."""
         leaves, space, timings = evidence.leaves, self._space, dict(evidence.timings_ms)
         with timed(timings, "scores"):
-            shares = self._head.predict(describe(evidence.sums, np.eye(len(leaves), dtype=bool)))
-            grown = grow_trees(trees, leaves, evidence.tree, evidence.sums, shares)
-            members = with_leaves(len(leaves), grown.values())
-            shares = np.vstack([shares, self._head.predict(describe(evidence.sums, members[len(leaves) :]))])
+            members, shares = score_segments(self._head, evidence, trees)
             values = space.values(shares, math.inf if flat else specificity, labels)
         with timed(timings, "crf"):
-            options = choose_options(members, leaves.areas, values, space.above)
+            options = choose_options(members, leaves.areas, values, space.wholes)
             relations = choose_relations(members, leaves.areas, options, space.above)
             affinity = edge_terms(leaves.lengths, leaves.boundary)
             crf = Crf(members, leaves.areas, options, relations, leaves.pairs, affinity)

@@ -23,6 +23,7 @@ class LabelSpace:
         self.names = tuple(hierarchy.names[n] for n in self.ids)
         closure = hierarchy.closure[np.ix_(self.ids, self.ids)]
         self.above = closure & ~np.eye(len(self.ids), dtype=bool)
+        self.wholes = np.array([np.isin(self.names, hierarchy.wholes(name)) for name in self.names])
         gain = information_gain(closure)
         self._gain = (gain / gain.max() if gain.any() else gain + 1).astype(np.float32)
         self._exactly = (class_ids[:, None] == self.ids).astype(np.float32)

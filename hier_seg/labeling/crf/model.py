@@ -16,7 +16,7 @@ import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
 
-ALPHA = 0.6
+ALPHA = 0.4
 """What agreement is worth, in pixels of unary score for each pixel of border."""
 BETA = 3.0
 

@@ -7,19 +7,21 @@ from hier_seg.labeling.crf.model import Options
 from hier_seg.segmentation.kernel import kernel
 
 TAU = 3
-MAX_INNER_OPTIONS = 40
+MAX_INNER_OPTIONS = 24
 
 
-def choose_options(members: Bools, areas: Floats, values: Floats, above: Bools) -> Options:
+def choose_options(members: Bools, areas: Floats, values: Floats, wholes: Bools) -> Options:
     """The top tau labels of each leaf, and of the larger segments that promise most over their leaves.
 
-    `values` is (segments, labels), and `above[k, z]` says that label z is a strict ancestor of k.
+    `values` is (segments, labels), and `wholes[k, z]` says that label k is a part of z. A whole may count on
+    its parts to beat the leaves, but a general label may not count on its types: it would shed its best
+    pixels to them and keep its high mean score for the rest, so that `furniture` would win on a wall.
     """
     count, tau = len(areas), min(TAU, values.shape[1])
     label = np.argpartition(-values, tau - 1, axis=1)[:, :tau].ravel()
     segment = np.repeat(np.arange(len(values)), tau)
     options = Options(segment, label, values[segment, label].astype(np.float64))
-    promise = _promise(members, areas, options.segment, options.label, options.value, above, tau)
+    promise = _promise(members, areas, options.segment, options.label, options.value, wholes, tau)
     best = np.argsort(-promise, kind="stable")[:MAX_INNER_OPTIONS]
     return options[np.concatenate([np.arange(count * tau), np.sort(best[promise[best] > 0])])]
 
@@ -27,6 +29,7 @@ def choose_options(members: Bools, areas: Floats, values: Floats, above: Bools) 
 def choose_relations(members: Bools, areas: Floats, options: Options, above: Bools) -> Ints:
     """Accept hierarchical relations in order of their unary terms, skipping those in conflict.
 
+    `above[k, z]` says that label z is a strict ancestor of k.
     Only an inner option that is worth more than its outer one can start a relation.
     """
     outer = np.flatnonzero(options.segment >= len(areas))
@@ -50,9 +53,9 @@ def choose_relations(members: Bools, areas: Floats, options: Options, above: Boo
 
 @kernel
 def _promise(
-    members: Bools, areas: Floats, segment: Ints, label: Ints, value: Floats, above: Bools, tau: int
+    members: Bools, areas: Floats, segment: Ints, label: Ints, value: Floats, wholes: Bools, tau: int
 ) -> Floats:
-    """What each option gains over the best labels of its leaves, when leaves may still refine it."""
+    """What each option gains over the best labels of its leaves, when leaves may still be its parts."""
     promise = np.zeros(len(segment))
     for option in range(len(areas) * tau, len(segment)):
         for leaf in range(len(areas)):
@@ -60,7 +63,7 @@ def _promise(
                 alone, inside = -1e30, value[option]
                 for own in range(leaf * tau, (leaf + 1) * tau):
                     alone = max(alone, value[own])
-                    if above[label[own], label[option]]:
+                    if wholes[label[own], label[option]]:
                         inside = max(inside, value[own])
                 promise[option] += areas[leaf] * (inside - alone)
     return promise

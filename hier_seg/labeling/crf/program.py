@@ -65,7 +65,7 @@ class Program:
         return list((area * value[option] - before).tolist())
 
     def _constrain(self, over_leaves: list[list[int]]) -> None:
-        """NO-CT and HR-CT: over a leaf, an option holds at most one placement directly, and only if chosen."""
+        """NO-CT and HR-CT: over a leaf, only a chosen option holds a placement, and at most one directly."""
         outers = self.placements[:, 1].tolist()
         placed = defaultdict(list)
         for option, variable in zip(self.placements[:, 0].tolist(), self.variables, strict=True):

@@ -34,7 +34,7 @@ class Truth:
         camera = self.folder.intrinsics
         if given.shape != (camera.height, camera.width):
             raise InputError(
-                f"{self.folder.path}: label/{name}.png is not {camera.width}x{camera.height}, as the camera is"
+                f"{self.folder.path}: label/{name}.png is not {camera.width}x{camera.height} like its frame"
             )
         present = np.flatnonzero(np.bincount(given.ravel()))
         table = np.zeros(present[-1] + 1, np.uint16)

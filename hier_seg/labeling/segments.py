@@ -1,0 +1,30 @@
+"""Step 3 of Wu's Algorithm 1: the candidate segments, and each class's share of them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hier_seg.arrays import Bools, Floats
+from hier_seg.labeling.evidence import Evidence
+from hier_seg.labeling.features import describe
+from hier_seg.labeling.head import Head
+from hier_seg.labeling.smoothing import smooth
+from hier_seg.labeling.trees import grow_trees, with_leaves
+
+_OWN_WEIGHT = 0.25
+"""How much a larger segment's own features count against the mean of its leaves.
+
+Pooled features make a mixed segment look pure, so on their own they would swallow small neighbours.
+"""
+
+
+def score_segments(head: Head, evidence: Evidence, trees: Iterable[str]) -> tuple[Bools, Floats]:
+    """The leaves and the segments of `trees`, as rows of member leaves and rows of class shares."""
+    leaves, sums = evidence.leaves, evidence.sums
+    by_leaf = smooth(head.predict(describe(sums, np.eye(len(leaves), dtype=bool))), leaves, sums.tokens)
+    members = with_leaves(len(leaves), grow_trees(trees, leaves, evidence.tree, sums, by_leaf).values())
+    larger = members[len(leaves) :]
+    areas = larger * leaves.areas
+    of_leaves = areas @ by_leaf / areas.sum(axis=1, keepdims=True)
+    by_segment = _OWN_WEIGHT * head.predict(describe(sums, larger)) + (1 - _OWN_WEIGHT) * of_leaves
+    return members, np.vstack([by_leaf, by_segment])
