@@ -142,7 +142,7 @@ def test_fixing_variables_keeps_the_optimum(seed):
     program, solver = Program(crf, everything), cp_model.CpSolver()
     solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
     assert solver.solve(program.model) == cp_model.OPTIMAL
-    unfixed = program.chosen(np.array(solver.response_proto.solution[: len(program.placements)], bool))
+    unfixed = program.chosen(np.array(list(solver.response_proto.solution), bool)[: len(program.placements)])
     assert pixel_by_pixel(crf, solve(crf).chosen) == pytest.approx(pixel_by_pixel(crf, unfixed), abs=0.5)
 
 

@@ -39,5 +39,5 @@ def solve(crf: Crf, work_limit: float = WORK_LIMIT) -> Solution:
     status = solver.solve(program.model)
     values = np.zeros(len(program.placements), bool)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        values[:] = solver.response_proto.solution[: len(values)]
+        values[:] = list(solver.response_proto.solution)[: len(values)]
     return Solution(program.chosen(values), optimal=status == cp_model.OPTIMAL)
