@@ -2,8 +2,11 @@
 #   fanta: {type_of: soda}
 # docs/hierarchy.md describes every setting.
 
+background:
+object:
+
 # The building
-structure:
+structure: {type_of: background}
 wall: {type_of: structure}
 floor: {type_of: structure}
 ceiling: {type_of: structure}
@@ -16,7 +19,7 @@ sink: {type_of: plumbing}
 bathtub: {type_of: plumbing, aliases: [bath]}
 
 # Furniture
-furniture:
+furniture: {type_of: object}
 sittable: {type_of: furniture, aliases: [seat, seating], interchangeable: true}
 chair: {type_of: sittable}
 sofa: {type_of: sittable, aliases: [couch]}
@@ -35,7 +38,7 @@ otherfurniture: {type_of: furniture}
 garbage_bin: {type_of: otherfurniture, aliases: [bin, trash_can]}
 
 # Electronics
-electronics:
+electronics: {type_of: object}
 appliance: {type_of: electronics}
 fridge: {type_of: appliance, aliases: [refrigerator]}
 microwave: {type_of: appliance}
@@ -48,7 +51,7 @@ monitor: {type_of: screen}
 lamp: {type_of: electronics}
 
 # On walls and windows
-hanging:
+hanging: {type_of: background}
 picture: {type_of: hanging, aliases: [painting, poster]}
 mirror: {type_of: hanging}
 whiteboard: {type_of: hanging}
@@ -60,7 +63,7 @@ shower_curtain: {type_of: hanging}
 person: {aliases: [human]}
 
 # Things that can be carried
-prop: {found_on: work_surface}
+prop: {type_of: object, found_on: work_surface}
 textile: {type_of: prop}
 cushion: {type_of: textile, found_on: [sofa, chair, bed]}
 pillow: {type_of: cushion}
@@ -115,7 +118,7 @@ soda:
   type_of: drink
   aliases: [pop, soft_drink, soda_can]
   interchangeable: true
-  looks_like: [can of soda, bottle of soda]
+  looks_like: [can of soda, aluminium soda can, bottle of soda]
 coke: {type_of: soda, aliases: [coca_cola], looks_like: [can of Coca-Cola, bottle of Coca-Cola]}
 pepsi: {type_of: soda, looks_like: [can of Pepsi, bottle of Pepsi]}
 sprite: {type_of: soda, looks_like: [can of Sprite, bottle of Sprite]}

@@ -28,7 +28,7 @@ _BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not
 _PIECES_PER_WHOLE = 8
 _MIN_SNAPPED = 0.3  # Of a region. With less of it in patches of its own, depth has missed the object.
 _SLICE = 0.7  # Of the host's width.
-_MIN_SOLIDITY = 0.8  # Of its convex hull. Ragged pieces are scraps of furniture.
+_MIN_SOLIDITY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,12 @@ class Candidate:
     @cached_property
     def area(self) -> int:
         return int(np.count_nonzero(self.mask))
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether it fills its convex hull, as single objects do and groups and scraps do not."""
+        hull = cv2.convexHull(cv2.findNonZero(self.mask.view(np.uint8)))
+        return self.area > _MIN_SOLIDITY * cv2.contourArea(hull)
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -74,12 +80,14 @@ def find_objects(
     patch_areas = np.bincount(patches.ravel(), minlength=tree.leaf_count + 1)
     found = []
     for region in labeling.regions:
-        certain = every_region or scope.is_loose(region.label) or scope.may_be_added(region.label)
-        if not region.whole_id and (certain or PROP in scope.kinds[region.label]):
+        any_size = every_region or region.label in scope.small or scope.may_be_added(region.label)
+        if not region.whole_id and (
+            any_size or scope.is_loose(region.label) or PROP in scope.kinds[region.label]
+        ):
             whole = Candidate(region.box, labeling.mask(region), region, is_host=True)
             if scope.is_loose(region.label):
                 whole = _snapped(whole, patches, patch_areas)
-            if _is_legible(whole) and (certain or _extent(frame, whole) < MAX_EXTENT):
+            if _is_legible(whole) and (any_size or _extent(frame, whole) < MAX_EXTENT):
                 found.append(whole)
     pieces = _pieces(tree.object_image(width, height), labeling)
     found += [piece for piece in pieces if _is_promising(scope, frame, piece)]
@@ -156,8 +164,7 @@ def _is_promising(scope: Scope, frame: Frame, piece: Candidate) -> bool:
         return False
     if scope.is_loose(piece.host.label):
         return not (piece.host.label in scope.small and _is_slice(piece))
-    hull = cv2.convexHull(cv2.findNonZero(piece.mask.view(np.uint8)))
-    return piece.area > _MIN_SOLIDITY * cv2.contourArea(hull)
+    return piece.is_compact
 
 
 def _is_slice(piece: Candidate) -> bool:

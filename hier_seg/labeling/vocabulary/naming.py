@@ -56,8 +56,14 @@ class Namer:
         vectors = dict(zip(texts, phrases.embed(texts, models_dir), strict=True))
         self._phrases = _rows(vectors, [text for own in described.values() for text in own])
         self._rivals = _rivals(vectors, [text for name in scope.open for text in described[name]])
-        coloured = {name: phrases.in_colours(hierarchy, name) for name in self._names}
-        self._coloured = {name: _rows(vectors, own) for name, own in coloured.items() if own}
+        self._lookalikes = {
+            name: (parent, _lookalike(_rows(vectors, described[name]), _rows(vectors, coloured)))
+            for name in scope.open
+            for parent in hierarchy[name].type_of
+            if (coloured := phrases.in_colours(hierarchy, parent))
+            and not {*name.split("_")} & {*phrases.COLOURS}
+        }
+        """For coke, its parent and the phrases "red can of soda" and so on. A red_mug needs no more than colour."""
         self._starts = np.cumsum([0, *(len(described[name]) for name in self._names)])[:-1]
         self._members: dict[str, list[int]] = {name: [] for name in hierarchy.names}
         for index, name in enumerate(self._names):
@@ -97,11 +103,12 @@ class Namer:
         likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
         confidences = {name: float(shares[self._members[name]].sum()) for name in likely}
         # P(coke) = P(soda) P(coke | soda), and in the second factor "red can of soda" speaks for the parent.
-        for parent in likely & self._coloured.keys():
+        for subtype in likely & self._lookalikes.keys():
+            parent, lookalike = self._lookalikes[subtype]
             own, total = self._index[parent], shares[self._members[parent]].sum() + 1e-12
-            gain = max(float((self._coloured[parent] @ evidence).max()) - fits[own], 0)
+            gain = max(float((lookalike @ evidence).max()) - fits[own], 0)
             for name in likely:
-                if parent in kinds[name][1:]:
+                if subtype in kinds[name]:
                     confidences[name] *= float(total / (total + np.expm1(gain) * shares[own]))
         sure = [name for name in sorted(likely & allowed) if confidences[name] >= SURE]
         if not sure:
@@ -113,6 +120,15 @@ class Namer:
 
 def _rows(vectors: dict[str, Floats], texts: list[str]) -> Floats:
     return np.array([vectors[text] for text in texts], np.float32).reshape(-1, CHANNELS)
+
+
+def _lookalike(subtype: Floats, coloured: Floats) -> Floats:
+    """Of a parent's phrases in every colour, those in the colour that the subtype is known for."""
+    by_colour = coloured.reshape(len(phrases.COLOURS), -1, CHANNELS)
+    means = by_colour.mean(axis=1)
+    # What sets the subtype and each colour apart from the parent at large.
+    tints = means - means.mean(axis=0)
+    return np.asarray(by_colour[np.argmax(tints @ (subtype.mean(axis=0) - means.mean(axis=0)))])
 
 
 def _rivals(vectors: dict[str, Floats], covered: list[str]) -> Floats:

@@ -6,6 +6,7 @@ from hier_seg.labeling.vocabulary.naming import Verdict
 Named = tuple[Candidate, Verdict]
 _INSIDE = 0.5  # Of the smaller candidate's pixels.
 _SIDE_BY_SIDE = 0.3  # Of the narrower one's columns: pieces that share fewer are separate objects.
+_MUCH_LARGER = 1.3
 _WORSE_FIT = 0.01  # An outer candidate that fits its name so much worse has taken in something else.
 
 
@@ -21,9 +22,11 @@ def choose(named: list[Named]) -> list[Named]:
 
 def _completes(outer: Named, inside: list[Named]) -> bool:
     """Whether the outer candidate is the object of which the others are fragments, and not a group."""
-    verdict = outer[1]
+    candidate, verdict = outer
     main, main_verdict = max(inside, key=lambda pair: pair[0].area)
     if any(_side_by_side(main, other) for other, _ in inside):
+        return False
+    if candidate.area > _MUCH_LARGER * main.area and main.is_compact and not candidate.is_compact:
         return False
     vaguer = verdict.label != main_verdict.label and verdict.label in main_verdict.confidences
     return not vaguer and verdict.fit > main_verdict.fit - _WORSE_FIT

@@ -14,7 +14,7 @@ from hier_seg.labeling.vocabulary.scope import CATCH_ALLS
 _DATA = Path(__file__).parents[2] / "data"
 SHIPPED = _DATA / "phrases.npz"
 """The default hierarchy's embeddings, written by tools/embed_phrases.py."""
-_COLOURS = ("red", "orange", "yellow", "green", "blue", "black", "white", "silver")
+COLOURS = ("red", "orange", "yellow", "green", "blue", "black", "white", "silver")
 
 
 def describe(hierarchy: Hierarchy, name: str) -> list[str]:
@@ -34,11 +34,9 @@ def describe(hierarchy: Hierarchy, name: str) -> list[str]:
 
 
 def in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
-    """A parent's phrases in each colour, so that colour alone does not make a red can a Coke."""
-    subtypes = hierarchy.subtypes(name)
-    taken = {word for subtype in subtypes for word in subtype.split("_")}  # As by red_mug.
-    colours = [colour for colour in _COLOURS if subtypes and colour not in taken]
-    return [f"{colour} {phrase}" for colour in colours for phrase in hierarchy[name].looks_like]
+    """A parent's phrases in each colour in turn, so that colour alone does not make a red can a Coke."""
+    phrases = hierarchy[name].looks_like if hierarchy.subtypes(name) else ()
+    return [f"{colour} {phrase}" for colour in COLOURS for phrase in phrases]
 
 
 def rivals() -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from hier_seg.hierarchy import UNKNOWN, Hierarchy
 
-PROP = "prop"
+OBJECT, PROP = "object", "prop"
 SMALL_THING = "otherprop"
 """The dense head sees 14-pixel patches, too coarse for the types of this label: it only suggests them."""
 CATCH_ALLS = (UNKNOWN, SMALL_THING, "otherfurniture", "otherstructure")
@@ -29,8 +29,8 @@ class Scope:
         self._above_added = {kind for name in self.added for kind in self.kinds[name]}
 
     def is_loose(self, label: str) -> bool:
-        """Whether a region with this label is some small thing, which only its crop can name."""
-        return label in self.small or label in (SMALL_THING, PROP, UNKNOWN)
+        """Whether a region with this label may be some small thing, which only its crop can name."""
+        return label in self.small or label in (SMALL_THING, PROP, OBJECT, UNKNOWN)
 
     def may_be_added(self, label: str) -> bool:
         """Whether the head would give this label to something that a user has added."""

@@ -15,7 +15,7 @@ from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, fin
 from hier_seg.labeling.vocabulary.crops import crop
 from hier_seg.labeling.vocabulary.naming import Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
-from hier_seg.labeling.vocabulary.scope import SMALL_THING, Scope
+from hier_seg.labeling.vocabulary.scope import OBJECT, SMALL_THING, Scope
 from hier_seg.labeling.vocabulary.tracks import Sighting, Track, Tracks
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
@@ -66,11 +66,12 @@ class Vocabulary:
             self._tracks.advance(frame.stamp)
             self._budget = budget
             candidates = []
-            if budget is not None or not attention or any(map(scope.decides, attention)):
+            wanted = any(map(scope.decides, attention))
+            if wanted or budget is not None or not attention:
                 wide = not scope.added.isdisjoint(attention)
                 candidates = find_objects(scope, frame, tree, labeling, every_region=wide)
             candidates.sort(key=lambda candidate: self._urgency(candidate, attention), reverse=True)
-            labeling = self._name_objects(labeling, self._score(frame, candidates), hedge)
+            labeling = self._name_objects(labeling, self._score(frame, candidates), hedge, wanted)
             if scope.open_parts:
                 labeling = self._name_parts(frame, tree, labeling)
         return replace(labeling, timings_ms=timings)
@@ -97,13 +98,14 @@ class Vocabulary:
             self._budget -= len(due)
         return list(map(_Scored, candidates, tracks, pending))
 
-    def _name_objects(self, labeling: Labeling, scored: list[_Scored], hedge: bool) -> Labeling:
+    def _name_objects(self, labeling: Labeling, scored: list[_Scored], hedge: bool, wanted: bool) -> Labeling:
         scope, draft = self._scope, Draft.of(self._scope.hierarchy, labeling)
         pending = {item.candidate for item in scored if item.pending}
         waiting = {candidate.host.id for candidate in pending}
         looked_at = {item.candidate.host.id for item in scored}
         for region in labeling.regions:
-            label, waits = region.label, region.id in waiting
+            # A pending `object` would hold up every search, so it waits only for one that crops decide.
+            label, waits = region.label, region.id in waiting and (wanted or region.label != OBJECT)
             if not region.whole_id and scope.is_loose(label):
                 # Only a crop can confirm a small thing's name.
                 if label in scope.small:
