@@ -6,7 +6,7 @@ The judge is asked about regions that its own answers made. So a first judge lea
 the truth, and the final one also from the merges of the first.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,7 +28,8 @@ from hier_seg.sim.clutter import clutter
 from hier_seg.sim.views import training_views
 
 CLUTTER_SEEDS, ROOM_SEEDS = range(850), range(10)
-NYU_STRIDE = 5
+NYU_STRIDE = 3
+COMPOSITES = 600
 HIDDEN = (96, 48)
 BATCH, CHUNK = 512, 65_536
 WORTH_KEEPING = 100
@@ -80,24 +81,60 @@ class Recorder:
         return np.asarray(votes.reshape(-1, count).argmax(axis=1) - 1)
 
 
-def variants(scene: Scene) -> Iterator[Scene]:
-    """A real scene, mirrored too, and as if it were a little smaller or larger."""
-    frame = scene.frame
-    mirrored = replace(frame, color=frame.color[:, ::-1].copy(), depth=frame.depth[:, ::-1].copy())
-    for scale in (1.0, 0.85, 1.25):
-        for view, ids in ((frame, scene.ids), (mirrored, scene.ids[:, ::-1].copy())):
-            yield Scene(replace(view, depth=view.depth * np.float32(scale)), ids)
+def mirrored(scene: Scene, rng: np.random.Generator) -> Scene:
+    """The scene in a mirror, in other colours, and a little smaller or larger."""
+    color = np.ascontiguousarray(scene.frame.color[:, ::-1, rng.permutation(3)])
+    depth = scene.frame.depth[:, ::-1] * np.float32(rng.uniform(0.85, 1.15))
+    return replace(scene, frame=replace(scene.frame, color=color, depth=depth), ids=scene.ids[:, ::-1].copy())
+
+
+def table_plane(scene: Scene) -> Floats:
+    """The table's inverse depth as a linear function of row, column and 1."""
+    v, u = np.argwhere((scene.ids == 0)[::8, ::8] & (scene.frame.depth[::8, ::8] > 0)).T * 8
+    return np.linalg.lstsq(
+        np.stack([v, u, np.ones_like(u)], axis=1), 1 / scene.frame.depth[v, u], rcond=None
+    )[0]
+
+
+def composite(real: Sequence[Scene], rng: np.random.Generator) -> Scene:
+    """Clutter with real noise: the objects of several frames, slid over the table of one."""
+    base = real[rng.integers(len(real))]
+    color, depth, ids, plane = (
+        base.frame.color.copy(),
+        base.frame.depth.copy(),
+        base.ids.copy(),
+        table_plane(base),
+    )
+    for _ in range(rng.integers(4, 16)):
+        other = real[rng.integers(len(real))]
+        v, u = np.nonzero(other.ids > 0)
+        r, s = v + rng.integers(-110, 70), u + rng.integers(-170, 170)
+        if min(r.min(), s.min()) < 0 or r.max() >= ids.shape[0] or s.max() >= ids.shape[1]:
+            continue
+        (a, b, c), (d, e, f) = table_plane(other), plane
+        z = 1 / (1 / other.frame.depth[v, u] - (a * v + b * u + c) + (d * r + e * s + f))
+        clash = (ids[r, s] > 0) & (np.abs(depth[r, s] - z) < 0.02)
+        if clash.sum() < 50:
+            shown = (ids[r, s] <= 0) | (z < depth[r, s])
+            at, source = (r[shown], s[shown]), (v[shown], u[shown])
+            color[at], depth[at], ids[at] = other.frame.color[source], z[shown], other.ids[source] + ids.max()
+    return Scene(replace(base.frame, color=color, depth=depth), ids)
 
 
 def scenes(data: Path) -> Iterator[Scene]:
-    osd, nyu = FrameFolder(data / "osd/train"), FrameFolder(data / "nyu/train")
-    for name in osd.names:
-        yield from variants(Scene(osd[name], true_objects(osd.label(name)).astype(np.int16)))
+    osd, nyu, rng = FrameFolder(data / "osd/train"), FrameFolder(data / "nyu/train"), np.random.default_rng(0)
+    real = [Scene(osd[name], true_objects(osd.label(name)).astype(np.int16)) for name in osd.names]
+    real += [mirrored(scene, rng) for scene in real for _ in range(3)]
+    yield from real
+    yield from (composite(real, rng) for _ in range(COMPOSITES))
     for name in nyu.names[::NYU_STRIDE]:
         yield Scene(nyu[name], nyu.label(name, "fine").astype(np.int16) - 1, classes=True, share=0.5)
     for seed in ROOM_SEEDS:
         yield from (Scene(frame, truth.instances().astype(np.int16)) for frame, truth in training_views(seed))
-    yield from (Scene(*clutter(seed)) for seed in CLUTTER_SEEDS)
+    for seed in CLUTTER_SEEDS:
+        for variant in range(2):
+            scene = Scene(*clutter(seed, variant))
+            yield from (scene, mirrored(scene, rng))
 
 
 def collect(labelled: Iterable[Scene], judge: Affinity | None) -> list[tuple[Floats, Bools]]:

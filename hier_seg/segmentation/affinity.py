@@ -61,10 +61,14 @@ def dense_relu(inputs: Floats, layer: Floats) -> Floats:
     for row in range(len(inputs)):
         for j in range(layer.shape[1]):
             outputs[row, j] = layer[-1, j]
-        for i in range(inputs.shape[1]):
-            value = inputs[row, i]
+        for i in range(0, inputs.shape[1] - 3, 4):  # Four at a time, to load and store the outputs less.
+            a, b, c, d = inputs[row, i], inputs[row, i + 1], inputs[row, i + 2], inputs[row, i + 3]
+            p, q, r, s = np.uint32(i), np.uint32(i + 1), np.uint32(i + 2), np.uint32(i + 3)
             for j in range(layer.shape[1]):
-                outputs[row, j] += value * layer[i, j]
+                outputs[row, j] += a * layer[p, j] + b * layer[q, j] + c * layer[r, j] + d * layer[s, j]
+        for i in range(inputs.shape[1] // 4 * 4, inputs.shape[1]):
+            for j in range(layer.shape[1]):
+                outputs[row, j] += inputs[row, i] * layer[i, j]
         for j in range(layer.shape[1]):
             outputs[row, j] = max(outputs[row, j], np.float32(0))
     return outputs

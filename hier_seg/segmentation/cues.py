@@ -9,7 +9,14 @@ from hier_seg.segmentation.borders import Borders
 from hier_seg.segmentation.kernel import sum_rows
 from hier_seg.segmentation.planes import fit_planes
 from hier_seg.segmentation.regions import Regions
-from hier_seg.segmentation.shapes import axis_moments, fit_axes, margins, nearest_distance, sides, sight_lines
+from hier_seg.segmentation.shapes import (
+    axis_moments,
+    fit_axes,
+    margins,
+    nearest_distances,
+    sides,
+    sight_lines,
+)
 
 UNIT = 0.004
 """Metres. Lengths enter linearly below about this, and by their logarithm above it."""
@@ -98,7 +105,7 @@ def _shape_cues(regions: Regions, borders: Borders) -> list[Floats]:
             low[b] - high[a],
             low[a] - high[b],
         ),
-        *(from_a[2], from_b[2], nearest_distance(regions.samples, borders.pairs)),
+        *(from_a[2], from_b[2], *nearest_distances(regions.samples, borders.pairs, region.POINT.start).T),
         *(joint_error, 4 * (joint_error - np.maximum(planes[a, 4], planes[b, 4]))),
     ]
     turn = np.sqrt(np.abs(1 - _dot(planes[a, :3], planes[b, :3])))
@@ -111,7 +118,8 @@ def _color_cues(regions: Regions, borders: Borders) -> list[Floats]:
     change = logs[borders.pairs[:, 0]] - logs[borders.pairs[:, 1]]
     brightness = change.mean(axis=1)
     tint = change - brightness[:, None]
-    return [np.sqrt(np.abs(brightness)), _dot(tint, tint) ** 0.25]
+    unmatched = nearest_distances(regions.samples, borders.pairs, region.COLOR.start)
+    return [np.sqrt(np.abs(brightness)), _dot(tint, tint) ** 0.25, *np.log(3 + unmatched.T)]
 
 
 def _border_cues(regions: Regions, borders: Borders) -> list[Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.segmentation.borders import ALIGNED, COLUMNS, COPLANAR, CURVATURE, TOUCHING, Borders
-from hier_seg.segmentation.regions import POINT, SAMPLES, Regions
+from hier_seg.segmentation.regions import NORMAL, POINT, SAMPLES, Regions
 from hier_seg.segmentation.shapes import BEHIND, FREE, FRONT, HIDDEN, margins, sides, sight_lines
 
 
@@ -76,7 +76,7 @@ def _misalignment(patches: Regions, pairs: Ints) -> tuple[Floats, Floats]:
 
 def _similarly_curved(patches: Regions, pairs: Ints) -> Bools:
     """Both are curved, and the histograms of their normals overlap. A mug's inside matches its outside."""
-    normals = patches.samples[:, 3:]
+    normals = patches.samples[:, NORMAL]
     curved = np.linalg.norm(normals.mean(axis=2), axis=1) < CURVED
     x, y = np.clip((normals[:, :2].swapaxes(0, 1) + 1) * NORMAL_BINS / 2, 0, NORMAL_BINS - 1).astype(int)
     cells = (np.arange(len(patches))[:, None] * NORMAL_BINS + y) * NORMAL_BINS + x

@@ -36,18 +36,26 @@ def settle_cells(
     """Give each fine pixel of the cells to the neighbouring cell whose facet predicts its depth best."""
     height, width = ids.shape
     sv, su = fine.shape[0] / height, fine.shape[1] / width
+    offers, owners = np.empty((9, 5)), np.empty(9, np.int32)
     for cell in cells:
         v, u = divmod(cell, width)
+        count, scale = 0, 1 / noise[v, u]
+        for r in range(max(v - 1, 0), min(v + 2, height)):
+            for s in range(max(u - 1, 0), min(u + 2, width)):
+                i = ids[r, s]
+                if i >= 0:
+                    a, b, c, bulge = models[i, 0], models[i, 1], models[i, 2], models[i, 3]
+                    offers[count, 0], offers[count, 1] = a, b
+                    offers[count, 2] = c + bulge * (w[r, s] - a * s - b * r - c)
+                    offers[count, 3], offers[count, 4], owners[count] = s, r, coarse[r, s]
+                    count += 1
         for fv in range(int(v * sv + 0.5), int((v + 1) * sv + 0.5)):
             for fu in range(int(u * su + 0.5), int((u + 1) * su + 0.5)):
-                y, x, best = (fv + 0.5) / sv - 0.5, (fu + 0.5) / su - 0.5, 1e9
-                for r in range(max(v - 1, 0), min(v + 2, height)):
-                    for s in range(max(u - 1, 0), min(u + 2, width)):
-                        i = ids[r, s]
-                        if i >= 0:
-                            a, b, c, bulge = models[i, 0], models[i, 1], models[i, 2], models[i, 3]
-                            expected = a * x + b * y + c + bulge * (w[r, s] - a * s - b * r - c)
-                            stray = (y - r) ** 2 + (x - s) ** 2
-                            cost = abs(fine[fv, fu] - expected) / noise[v, u] + STRAY_COST * stray
-                            if cost < best:
-                                best, leaves[fv, fu] = cost, coarse[r, s]
+                # The cell was sampled at the fine pixel under its centre.
+                y, x = v + (fv - int((v + 0.5) * sv)) / sv, u + (fu - int((u + 0.5) * su)) / su
+                best, leaf, seen = 1e9, -1, fine[fv, fu]
+                for k in range(count):
+                    error = abs(offers[k, 0] * x + offers[k, 1] * y + offers[k, 2] - seen) * scale
+                    cost = error + STRAY_COST * ((x - offers[k, 3]) ** 2 + (y - offers[k, 4]) ** 2)
+                    best, leaf = min(cost, best), owners[k] if cost < best else leaf
+                leaves[fv, fu] = leaf

@@ -110,10 +110,12 @@ class Regions:
 
     @cached_property
     def samples(self) -> Floats:
-        """(regions, 6, SAMPLES): points and normals, spread evenly over each region."""
+        """(regions, 9, SAMPLES): points, normals and colours, spread evenly over each region."""
         cloud, facets = self.view.cloud, self.view.facets
         pixels = _spread(self.view.pixels, facets.moments, self.of_facet, self.moments)
-        return _gather(pixels, cloud.points, cloud.normals, cloud.edges, facets.ids, facets.planes)
+        return _gather(
+            pixels, self.view.color, cloud.points, cloud.normals, cloud.edges, facets.ids, facets.planes
+        )
 
 
 @kernel
@@ -171,16 +173,17 @@ def _spread(pixels: Ints, facet_moments: Floats, region_of: Ints, moments: Float
 
 @kernel
 def _gather(
-    pixels: Ints, points: Floats, normals: Floats, edges: Floats, ids: Ints, planes: Floats
+    pixels: Ints, color: Image, points: Floats, normals: Floats, edges: Floats, ids: Ints, planes: Floats
 ) -> Floats:
     """An edge point takes its facet's normal, since its own is spoilt."""
-    samples = np.empty((len(pixels), 6, SAMPLES), np.float32)
+    samples = np.empty((len(pixels), 9, SAMPLES), np.float32)
     width = np.uint32(ids.shape[1])
     for region in range(len(pixels)):
         for k in range(SAMPLES):
             v, u = divmod(np.uint32(pixels[region, k]), width)
             for axis in range(3):
                 samples[region, axis, k] = points[axis, v, u]
+                samples[region, 6 + axis, k] = color[v, u, axis]
                 samples[region, 3 + axis, k] = (
                     normals[axis, v, u] if edges[v, u] < 1 else planes[ids[v, u], axis]
                 )

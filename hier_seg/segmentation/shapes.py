@@ -44,21 +44,28 @@ def sides(samples: Floats, first: Ints, second: Ints, margin: Floats) -> Floats:
 
 
 @kernel
-def nearest_distance(samples: Floats, pairs: Ints) -> Floats:
-    """The least distance between the samples of each pair."""
-    out = np.empty(len(pairs), np.float32)
+def nearest_distances(samples: Floats, pairs: Ints, row: int) -> Floats:
+    """The least and the RMS distance from the second region's samples to the nearest of the first's.
+
+    They are compared in the three rows from `row` on.
+    """
+    out = np.empty((len(pairs), 2), np.float32)
+    a, b = np.empty((3, SAMPLES), np.float32), np.empty((3, SAMPLES), np.float32)
     least = np.empty(SAMPLES, np.float32)
     for pair in range(len(pairs)):
-        a, b = samples[pairs[pair, 0]], samples[pairs[pair, 1]]
-        least[:] = 1e9
+        for j in range(SAMPLES):
+            least[j] = 1e9
+            for axis in range(3):
+                a[axis, j] = samples[pairs[pair, 0], row + axis, j]
+                b[axis, j] = samples[pairs[pair, 1], row + axis, j]
         for i in range(SAMPLES):
             for j in range(SAMPLES):
                 x, y, z = a[0, i] - b[0, j], a[1, i] - b[1, j], a[2, i] - b[2, j]
                 least[j] = min(least[j], x * x + y * y + z * z)
-        closest = least[0]
+        closest, total = least[0], np.float32(0)
         for j in range(SAMPLES):
-            closest = min(closest, least[j])
-        out[pair] = math.sqrt(closest)
+            closest, total = min(closest, least[j]), total + least[j]
+        out[pair, 0], out[pair, 1] = math.sqrt(closest), math.sqrt(total / SAMPLES)
     return out
 
 
@@ -89,6 +96,7 @@ def _sight_lines(
                 int(pinhole[1] * y / depth + pinhole[3] + 0.5),
                 int(pinhole[0] * x / depth + pinhole[2] + 0.5),
             )
+            v, u = min(max(v, 0), z.shape[0] - 1), min(max(u, 0), z.shape[1] - 1)
             if ids[v, u] < 0:
                 out[pair, UNSEEN] += 1 / SAMPLES
             elif region_of[ids[v, u]] == a or region_of[ids[v, u]] == b:

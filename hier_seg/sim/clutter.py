@@ -23,7 +23,9 @@ def clutter(seed: int, variant: int = 0) -> tuple[Frame, Ints]:
     """A view of a heap, and its ids: -1 without data, 0 for the table, and then one for each thing."""
     rng = np.random.default_rng([seed, 3, variant])
     heap, spread = _Heap(rng), rng.uniform(0.1, 0.18)
-    for _ in range(rng.integers(3, 22)):
+    for _ in range(rng.choice(3, p=(0.55, 0.3, 0.15))):
+        _hide_a_middle(heap, rng)
+    for _ in range(rng.integers(2, 20)):
         thing = _thing(rng)
         any(heap.add(thing, spread) for _ in range(_TRIES))
     top = table(rng.uniform(0.9, 1.3), rng.uniform(0.9, 1.3), _color(rng))
@@ -51,6 +53,21 @@ def handle(radius: float, height: float, reach: float = 0.03, thickness: float =
 
 def cylinder(radius: float, height: float) -> Mesh:
     return lathe([(0, 0), (radius, 0), (radius, height), (0, height)], 32)
+
+
+def _hide_a_middle(heap: "_Heap", rng: Generator) -> None:
+    """A long thing broadside on, and a narrow one standing before it."""
+    length, x, y = rng.uniform((0.16, -0.2, -0.1), (0.32, 0.2, 0.2))
+    if rng.random() < 0.7:
+        long = box((0, 0, 0), (length, *rng.permutation(rng.uniform((0.03, 0.06), (0.08, 0.2)))))
+    else:
+        long = cylinder(rng.uniform(0.025, 0.045), length).moved(placed(yaw=np.pi / 2, tilt=np.pi / 2))
+    width, depth, height = rng.uniform((0.04, 0.05, 0.12), (0.55 * length, 0.2, 0.3))
+    narrow = box((0, 0, 0), (width, depth, height)) if rng.random() < 0.6 else cylinder(width / 2, height)
+    gap = rng.uniform(0.01, 0.1) + (np.ptp(long.vertices[:, 1]) + np.ptp(narrow.vertices[:, 1])) / 2
+    for mesh, spot in ((long, (x, y)), (narrow, (x * (1 - gap) + rng.normal(0, 0.015), y - gap))):
+        thing = Thing(mesh.moved(placed(*-mesh.bounds().mean(axis=0))), _color(rng), rng.random())
+        heap.drop(thing, [placed(*spot, 0, rng.normal(0, 0.2))])
 
 
 def _color(rng: Generator) -> tuple[float, ...]:
@@ -133,7 +150,7 @@ class _Heap:
 
     def add(self, thing: Thing, spread: float) -> bool:
         """Try one random way to put a thing down."""
-        rng, points = self._rng, _surface_points(thing.mesh, self._rng)
+        rng = self._rng
         x, y, yaw = *rng.normal(0, spread, 2).clip(-0.3, 0.3), rng.uniform(0, 2 * np.pi)
         way = (
             rng.choice(["free", "beside", "before", "on", "leaning"], p=(0.15, 0.2, 0.15, 0.3, 0.2))
@@ -154,6 +171,11 @@ class _Heap:
                 placed(x + d * math.cos(away), y + d * math.sin(away), 0, yaw)
                 for d in np.arange(0, 0.25, 0.005)
             ]
+        return self.drop(thing, poses)
+
+    def drop(self, thing: Thing, poses: list[Floats]) -> bool:
+        """Lower a thing in the first of the poses that lets it sink deepest, unless it would topple."""
+        points = _surface_points(thing.mesh, self._rng)
         lifts = [self._lift(points[:1500], pose) for pose in poses]
         pose = poses[int(np.argmin(np.round(lifts, 3)))]
         pose[2, 3] = self._lift(points, pose)
@@ -163,7 +185,7 @@ class _Heap:
         if not balanced or z.min() > 0.16 or z.max() > 0.34 or np.abs(pose[:2, 3]).max() > 0.35:
             return False
         np.maximum.at(self._heights, cells, z)
-        self._spots.append((pose[0, 3], pose[1, 3], yaw))
+        self._spots.append((pose[0, 3], pose[1, 3], math.atan2(pose[1, 0], pose[0, 0])))
         self.things.append(replace(thing, mesh=thing.mesh.moved(pose)))
         return True
 

@@ -90,7 +90,8 @@ def _wear(depth: Floats, ids: Ints, rng: Generator, wear: float) -> tuple[Floats
         > 1
     )
     w += wear * rng.uniform(0.0002, 0.001) * (_blobs(rng, 6) * (1 + 4 * near_jumps) + _blobs(rng, 60))
-    return 1 / w, ids, lost
+    pits = np.maximum(_blobs(rng, 10) + 0.7 * _blobs(rng, 40) - 2, 0) * (ids > 0)  # As over glossy print.
+    return 1 / (w + wear * rng.normal(0, 0.02) * pits * (1 + _blobs(rng, 4))), ids, lost
 
 
 def _paint(
