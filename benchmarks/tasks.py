@@ -82,7 +82,9 @@ def main():
     )
     report(
         "choose a stance for the door",
-        lambda: next(openings(door, angle, Space.around(door.edge, robot.body, grid, sweep(door, angle)))),
+        lambda: next(
+            openings(door, angle, Space.around(door.edge, robot.body, grid, sweep(door, 0.0, angle)))
+        ),
     )
     report("viewpoints from a map", lambda: Site.from_grid(grid))
 

@@ -11,6 +11,7 @@ from hier_seg.scene.gripper import Grasp
 from hier_seg.scene.shapes import UP, Box, pose_from_axes, transform, upright_pose
 
 THICKNESS = 0.06
+RACKS = 0.06  # How far they stand out on the inside.
 HINGE_INSET = (0.012, 0.022)  # A pivot sits inside the door: in from its edge, and behind its face.
 ARC_STEP = np.radians(5.0)  # The chord of a 90 cm door then strays under a millimetre from its arc.
 FINGER_ROOM = 0.06  # From the end of a bar, where its post is.
@@ -90,7 +91,7 @@ class Door:
     def outline(self, angle: float) -> Floats:
         """Points 2 cm apart on the floor plan of the leaf and handle."""
         steps = np.linspace(0.0, 1.0, 50)[:, None]
-        faces = [self.at(0, out, 0) + steps * self.width * self.across for out in (0.0, -THICKNESS)]
+        faces = [self.at(0, out, 0) + steps * self.width * self.across for out in (0.0, -THICKNESS - RACKS)]
         bar = self.handle.ends[0] + steps * (self.handle.ends[1] - self.handle.ends[0])
         return transform(self.turn(angle), np.concatenate([*faces, bar]))[:, :2]
 

@@ -111,7 +111,7 @@ def _bar(points: Floats, camera: Floats) -> Bar | None:
         return None
     ends = np.tile(middle + np.pi / 4 * radius * view, (2, 1))
     ends[:, axis] = low[axis], high[axis]
-    return Bar(ends, radius)
+    return Bar(ends, radius) if ends[0, 1] > STAND_OFF[0] + radius / 2 else None
 
 
 def _door(

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from hier_seg.scene.handles import Front, fit_front
 from hier_seg.scene.memory import Remembered
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box
-from hier_seg.tasks.door_stances import OPEN_ANGLES, Opening, openings, sweep
+from hier_seg.tasks.door_stances import OPEN_ANGLES, Opening, openings, pulling_stances, sweep, while_holding
 from hier_seg.tasks.mission import Action, Mission, succeeds
 from hier_seg.tasks.outcome import AbortError, StepError, TaskError
 from hier_seg.tasks.robot import BasePose
@@ -44,7 +45,7 @@ def plan_opening(mission: Mission, door: Door) -> Iterator[Opening]:
     )
     for angle in OPEN_ANGLES:
         for opening in itertools.islice(
-            openings(door, angle, mission.space(door.edge, sweep(door, angle))), 2
+            openings(door, angle, mission.space(door.edge, sweep(door, 0.0, angle))), 2
         ):
             mission.show(door_arc=tuple(door.arc(grasp.pose, 0.0, angle)), stance=BasePose(*opening.stance))
             yield opening
@@ -58,8 +59,8 @@ class DoorKeeper:
         self.container: Remembered
         self.door: Door
         self.opening: Opening
-        self.trail: list[Floats] = []
-        """Where the base has stood since it opened the door."""
+        self._trail: list[tuple[Floats, float]] = []
+        """Each place that the base has left with the door in hand, and the door's angle then."""
         self._angle = 0.0
         self._grip: Floats | None = None
 
@@ -69,10 +70,13 @@ class DoorKeeper:
         self.container = mission.thing
         center = np.append(self.container.box.center[:2], HANDLE_HEIGHT)
         point, tried, reason = center, [], "no bar stands off any side that the robot could see"
+        puzzled = 0  # Good views of this side that showed a bar but no hinge.
         for _ in range(MAX_VIEWS):
             front = read_front(mission, (yield from mission.look(point)), self.container)
             tried.append(mission.here)
-            if front is None:
+            puzzled += bool(front and not front.door and _seen_well(front, mission.here))
+            if front is None or puzzled > 1:
+                puzzled = 0
                 point = center
                 stances = viewing_stances(mission.space(point), point, DOOR_DISTANCE + 0.2, tried[0], tried)
             elif front.door and _seen_well(front, mission.here):
@@ -115,31 +119,45 @@ class DoorKeeper:
         except StepError:
             yield from self._let_go(grasp.pose)
             raise
-        self._grip, self._angle, self.trail = grasp.pose, 0.0, [mission.here]
+        self._grip, self._angle, self._trail = grasp.pose, 0.0, []
 
     def open(self) -> Action[None]:
         """Pull the door open. If it stops against something when it is wide enough, that will do."""
         try:
             yield from self._swing(self.opening.angle)
+            while self._angle < OPEN_ANGLES[0] and (pull := self._next_pull()):
+                yield from self.creep(pull[0])
+                yield from self._swing(pull[1])
         except StepError:
             if self._angle < MIN_OPEN or not self._mission.holds_something(self.opening.arm):
                 raise
             yield from self._swing(self._angle)
-            self.opening = Opening(self.door, self.opening.arm, self.opening.stance, self._angle)
+        if self._angle < MIN_OPEN:
+            raise StepError(TaskError.UNREACHABLE, "there is no room to pull the door wide enough")
 
-    def creep(self, stance: Floats) -> Action[None]:
-        self.trail.append(stance)
-        yield from self._mission.creep(stance, holding=self.opening.arm)
+    def way_to(self, stances: Floats, costs: Floats) -> list[Floats]:
+        """The way to the cheapest stance that the base can creep to with the door as it is."""
+        space = self._mission.space(self.door.edge, self.door.outline(self._angle))
+        return while_holding(
+            replace(self.opening, angle=self._angle), space, self._mission.here, stances, costs
+        )
+
+    def creep(self, way: list[Floats]) -> Action[None]:
+        for stance in way:
+            if np.abs(stance - self._mission.here).max() > 0.02:
+                self._trail.append((self._mission.here, self._angle))
+                yield from self._mission.creep(stance, holding=self.opening.arm)
 
     def close(self) -> Action[None]:
         """Retrace the base's steps, shut the door and let go. The robot never drives off with it in hand."""
         mission = self._mission
         assert self._grip is not None
         try:
-            while self.trail:
-                if np.abs(mission.here - self.trail[-1]).max() > 0.005:
-                    yield from mission.creep(self.trail[-1], holding=self.opening.arm)
-                self.trail.pop()
+            while self._trail:
+                stance, angle = self._trail.pop()
+                if angle < self._angle:
+                    yield from self._swing(angle)
+                yield from mission.creep(stance, holding=self.opening.arm)
             if mission.holds_something(self.opening.arm) and not (yield from succeeds(self._swing(0.0))):
                 # The door may meet its seal a little early.
                 yield from self._swing(self._angle if self._angle < np.radians(6.0) else 0.0)
@@ -148,11 +166,20 @@ class DoorKeeper:
             raise AbortError(error.error, f"{error}; the door may be open") from error
         yield from mission.back_away()
 
+    def _next_pull(self) -> tuple[list[Floats], float] | None:
+        """The way to a stance from which the door opens wider, and how wide."""
+        for angle in OPEN_ANGLES[self._angle + 0.01 < OPEN_ANGLES]:
+            swept = self._mission.space(self.door.edge, sweep(self.door, self._angle, angle))
+            way = self.way_to(*pulling_stances(self.door, self.opening.arm, self._angle, angle, swept))
+            if way:
+                return way, float(angle)
+        return None
+
     def _swing(self, angle: float) -> Action[None]:
         mission, arm = self._mission, self.opening.arm
         assert self._grip is not None
         stops = np.linspace(self._angle, angle, int(abs(angle - self._angle) / PULL) + 2)[1:]
-        if angle < self._angle:
+        if angle == 0:
             stops = np.insert(stops, -1, min(np.radians(3.0), self._angle))
         for stop in stops:
             arc = self.door.arc(self._grip, self._angle, stop)

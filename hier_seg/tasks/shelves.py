@@ -8,7 +8,6 @@ from hier_seg.scene.doors import THICKNESS
 from hier_seg.scene.gripper import APPROACH
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box
-from hier_seg.tasks.door_stances import while_holding
 from hier_seg.tasks.find import Answer, Match, Query, ranked
 from hier_seg.tasks.fridge import CABINET_DEPTH, DoorKeeper
 from hier_seg.tasks.mission import Action, Mission
@@ -86,11 +85,7 @@ class Shelves:
         )
 
     def _creep(self, stances: Floats, costs: Floats) -> Action[None]:
-        mission, opening = self._mission, self._keeper.opening
-        space = mission.space(opening.door.edge, opening.door.outline(opening.angle))
-        goal = while_holding(opening, space, mission.here, stances, costs)
-        if goal is not None and np.linalg.norm(goal[:2] - mission.here[:2]) > 0.02:
-            yield from self._keeper.creep(goal)
+        yield from self._keeper.creep(self._keeper.way_to(stances, costs))
 
     def _add_shelves(self, observation: Observation) -> None:
         """Tell the arm's planner of the level surfaces inside."""
