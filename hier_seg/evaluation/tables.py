@@ -53,10 +53,10 @@ def _measures(title: str, rows: Mapping[str, Mapping[str, Any]], keys: Sequence[
 
 
 def _table(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[float | None]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     table.add_column(title, no_wrap=True)
     for column in columns:
-        table.add_column(column, justify="right")
+        table.add_column(column, justify="right", overflow="fold")
     for name, values in rows.items():
         cells = ("-" if v is None else f"{v:.1f}" if isinstance(v, float) else str(v) for v in values)
         table.add_row(Text(name), *cells)  # As Text, a user's label is never read as markup.

@@ -36,7 +36,7 @@ def test_class_labels_give_tables_json_and_plots(view, hierarchy, tmp_path):
     assert results["finding"]["fridge"]["found"] == 100
     vaguest, *_, sharpest = results["curves"]["default trees"]
     assert vaguest["information_gain"] < sharpest["information_gain"]
-    assert vaguest["cumulative_accuracy"] >= sharpest["cumulative_accuracy"]
+    assert vaguest["class_level"] < sharpest["class_level"]
     assert {file.name for file in (tmp_path / "out").glob("*.png")} == {"confusion.png", "curves.png"}
     assert "does not mark" in run(tmp_path, "--find", "fridge_handle").output
 

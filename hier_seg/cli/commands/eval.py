@@ -60,7 +60,8 @@ def command(
     if as_json:
         click.echo(text)
     else:
-        Console().print(*tables(results))
+        for table in tables(results):
+            Console().print(table, "")
     if out:
         from hier_seg.evaluation.plots import save_plots
 

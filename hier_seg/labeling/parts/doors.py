@@ -17,7 +17,7 @@ _DOOR = 0.3  # Inside its whole, a door is likelier than the head thinks, which 
 _SURE = 0.6
 _MIN_PIXELS = 60
 _MIN_FRIDGE_PIXELS = 300
-_MISTAKEN_FOR = (UNKNOWN, "structure", "furniture", "electronics", "hanging")
+_MISTAKEN_FOR = (UNKNOWN, "background", "furniture", "electronics")
 
 
 def doors(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Piece]:
@@ -34,7 +34,8 @@ def add_fridges(draft: Draft, looks: Looks) -> None:
     if not doubtful.any() or (by_leaf := looks.door_by_leaf("fridge_door")).max() < _SURE:
         return
     share = by_leaf.take(looks.evidence.leaves.image)
-    ids = resample_ids(draft.instances, *share.shape[::-1]).copy()
+    before = draft.instances.copy()
+    ids = resample_ids(before, *share.shape[::-1])
     for window, piece in pieces(doubtful.take(ids) & (share > _DOOR), _MIN_FRIDGE_PIXELS):
         confidence = float(np.percentile(share[window][piece], 75))
         if confidence < _SURE:
@@ -42,6 +43,7 @@ def add_fridges(draft: Draft, looks: Looks) -> None:
         small = np.zeros(share.shape, np.uint8)
         small[window] = piece
         mask = resample_ids(small, *draft.instances.shape[::-1]).view(bool)
+        mask &= doubtful.take(before)
         under = (draft.regions[number] for number in np.unique(ids[window][piece]))
         if known := next((region for region in under if region.label == "fridge"), None):
             draft.paint(known.id, mask)

@@ -17,6 +17,7 @@ from hier_seg.labeling.parts.outline import Outline, outlines
 from hier_seg.labeling.regions import Draft
 
 _PROTRUDING = ("fridge_handle", "mug_handle")  # Often seen against the background, beside their whole.
+_CARE = {"cabinet_handle": 0.3, "door_handle": 0.3}  # There are many, so faint ones are not worth the time.
 _REACH = 12  # Pixels from a protruding handle to its whole, at the working size.
 _SURE = 0.5  # A weaker handle is left out. One on a weaker whole is only as sure as that.
 _AROUND = np.ones((3, 3), np.uint8)
@@ -60,13 +61,14 @@ class HandleFinder:
     def _add(self, holders: dict[int, str], head: Head, grid: Floats, kinds: Mapping[str, Floats]) -> Pixels:
         draft = self._draft
         ids = resample_ids(draft.instances, *self._looks.frame.depth.shape[::-1]).copy()
-        holds = np.zeros(max(draft.regions) + 1, np.uint8)
-        holds[list(holders)] = 1
-        sampled = holds.take(resample_ids(ids, 4 * grid.shape[1], 4 * grid.shape[0]))
-        near = cv2.dilate(sampled.reshape(len(grid), 4, -1, 4).max(axis=(1, 3)), _AROUND) > 0
+        care = np.zeros(max(draft.regions) + 1, np.float32)
+        care[list(holders)] = [_CARE.get(label, 1.0) for label in holders.values()]
+        sampled = care.take(resample_ids(ids, 4 * grid.shape[1], 4 * grid.shape[0]))
+        by_token = sampled.reshape(len(grid), 4, -1, 4).max(axis=(1, 3))
+        near = np.asarray(cv2.dilate(by_token, _AROUND), np.float32)
         pixels = {}
         for outline in outlines(head, self._looks.frame, grid, near):
-            if not (holder := _holder(outline, ids, holds)):
+            if not (holder := _holder(outline, ids, care > 0)):
                 continue
             label = holders[holder]
             mask = outline.mask if label in _PROTRUDING else outline.mask & (ids[outline.window] == holder)
@@ -91,7 +93,7 @@ class HandleFinder:
         return (left, top), resized.view(bool)
 
 
-def _holder(outline: Outline, ids: Ints, holds: Ints) -> int:
+def _holder(outline: Outline, ids: Ints, holds: Bools) -> int:
     """The holder with the most pixels under a handle, else around it; 0 if there is none."""
     for around in (ids[outline.window][outline.mask], ids[grown(outline.window, _REACH)].ravel()):
         votes = np.bincount(around, minlength=len(holds)) * holds

@@ -14,7 +14,7 @@ from hier_seg.labeling.parts.cues import pixel_cues
 from hier_seg.labeling.parts.masks import Window, grown, pieces, stretched
 
 OUTLINE_PIXELS = 640 * 480
-CANDIDATE = 0.1
+CANDIDATE = 0.03
 """The coarse share from which pixels are looked at: a thin handle fills little of a token."""
 _MAX_CANDIDATES = 5000  # Bounds the time in a wall of drawers; the likeliest pixels are kept.
 _MIN_PIXELS = 16
@@ -23,6 +23,7 @@ _INSIDE = 0.45
 _NEARLY = 0.95
 # The blur, in pixels, over which strength is taken, and the strength that gives a confidence of 0.5.
 _WITH_DEPTH, _WITHOUT_DEPTH = (2.0, 0.45), (6.0, 0.3)
+_BAR = np.ones((1, 3), np.uint8)
 _AROUND_SEED = np.ones((3, 3), np.uint8)
 _BRIDGE = np.ones((5, 5), np.uint8)  # A highlight or a hole in depth does not cut a handle in two.
 
@@ -44,8 +45,8 @@ class Outline:
         Depth confirms even a thin handle. From colour alone, a thin line is more often a seam.
         """
         sigma, even = _WITH_DEPTH if self.measured else _WITHOUT_DEPTH
-        strength = cv2.GaussianBlur(self.fine * likeness, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
-        strength *= self.mask
+        blurred = cv2.GaussianBlur(self.fine * likeness, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
+        strength = np.where(self.mask, blurred, 0)
         # Of the nearly strongest pixels, the most central: the ends of a bar are the least sure.
         best = np.argwhere(strength >= _NEARLY * strength.max())
         v, u = best[np.square(best - best.mean(axis=0)).sum(axis=1).argmin()]
@@ -60,14 +61,21 @@ def working_frame(frame: Frame) -> Frame:
     return frame.resized(max(round(width * scale), MIN_SIDE), max(round(height * scale), MIN_SIDE))
 
 
+def bridged(grid: Floats) -> Floats:
+    """Close short gaps along rows and columns of tokens: a thin bar shows at its ends more than between."""
+    return np.asarray(np.maximum(*(cv2.morphologyEx(grid, cv2.MORPH_CLOSE, line) for line in (_BAR, _BAR.T))))
+
+
 def candidate_cues(frame: Frame, coarse: Floats, rows: Ints, columns: Ints) -> Floats:
-    color, depth, rows, columns = map(np.ascontiguousarray, (frame.color, frame.depth, rows, columns))
+    """The outline head's input. Contiguous arrays let one compiled kernel serve every frame."""
+    color, depth = np.ascontiguousarray(frame.color), np.ascontiguousarray(frame.depth)
     return pixel_cues(color, depth, coarse, rows, columns)
 
 
-def outlines(head: Head, frame: Frame, grid: Floats, allowed: Bools) -> Iterator[Outline]:
-    """The handles in a working frame. `grid` holds each token's share of handle, `allowed` where to look."""
-    rows, columns = _sparse_candidates(grid * allowed, frame.depth.shape)
+def outlines(head: Head, frame: Frame, grid: Floats, care: Floats) -> Iterator[Outline]:
+    """The handles in a working frame. By token, `grid` is the share of handle, `care` how hard to look."""
+    grid = bridged(grid)
+    rows, columns = _sparse_candidates(grid * care, frame.depth.shape)
     if not len(rows):
         return
     coarse = stretched(grid, frame.depth.shape)

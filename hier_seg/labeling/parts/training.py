@@ -17,7 +17,7 @@ from hier_seg.labeling.parts.boxes import DOOR_HANDLES
 from hier_seg.labeling.parts.examples import DOORS, FURNITURE, MUGS, NAMES, Example, examples
 from hier_seg.labeling.parts.heads import REST, PartHeads, predict_grid, share_of
 from hier_seg.labeling.parts.masks import stretched
-from hier_seg.labeling.parts.outline import CANDIDATE, candidate_cues, working_frame
+from hier_seg.labeling.parts.outline import CANDIDATE, bridged, candidate_cues, working_frame
 
 _REST_KEPT = {"boxes": 1.0, "parts": 0.3, "classes": 0.1}  # Photos are the scarcest, so all of them count.
 _PIXELS_PER_VIEW = 1500
@@ -141,7 +141,7 @@ class _Outliner:
             return
         head, frame = self._heads[view.half], self._degraded(working_frame(example.frame))
         shape = frame.depth.shape
-        grid = share_of(head, predict_grid(head, view.tokens.astype(np.float32)), self._handles)
+        grid = bridged(share_of(head, predict_grid(head, view.tokens.astype(np.float32)), self._handles))
         candidates = np.flatnonzero(stretched(grid * near, shape) > CANDIDATE)
         rows, columns = np.divmod(self._rng.permutation(candidates)[:_PIXELS_PER_VIEW], shape[1])
         truth = resample_ids(example.mask(self._handles).view(np.uint8), *shape[::-1])[rows, columns]
