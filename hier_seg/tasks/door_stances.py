@@ -15,7 +15,7 @@ from hier_seg.tasks.stances import REACH_MARGIN, best_first, reach_margin, stanc
 
 OPEN_ANGLES = np.radians([85.0, 70.0, 50.0, 30.0])
 """A pull goes to the widest that the arm reaches. In a corner it takes several, backing off in between."""
-MAX_GOALS = 60
+MAX_GOALS = 300
 DETOURS = ((0.1, 0.1), (0.2, 0.2), (0.1, 0.3), (0.3, 0.1), (0.0, 0.2))
 """From a goal: towards the door's free side, and away from the cabinet."""
 
