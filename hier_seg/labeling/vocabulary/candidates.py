@@ -16,8 +16,6 @@ from hier_seg.segmentation.tree import SegmentTree
 
 MIN_PIXELS = 300
 """The crop model names nothing smaller."""
-MIN_UNSUGGESTED = 700
-"""Pixels that it needs where the head gives no hint."""
 MIN_SIDE = 10
 MAX_EXTENT = 0.5
 """Metres across, of something that a robot could carry."""
@@ -160,7 +158,7 @@ def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate:
 
 def _is_promising(scope: Scope, frame: Frame, piece: Candidate) -> bool:
     """Whether an object of the flat cut may be something that the head has missed or merged."""
-    if piece.area < MIN_UNSUGGESTED or not 0 < _extent(frame, piece) < MAX_EXTENT:
+    if not 0 < _extent(frame, piece) < MAX_EXTENT:
         return False
     if scope.is_loose(piece.host.label):
         return not (piece.host.label in scope.small and _is_slice(piece))

@@ -9,23 +9,24 @@ from scipy.special import softmax
 from hier_seg.arrays import Floats
 from hier_seg.labeling.encoders.siglip import CHANNELS
 from hier_seg.labeling.vocabulary import phrases
+from hier_seg.labeling.vocabulary.hints import Hint
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, Scope
 
 SURE = 0.5
-# The next five were chosen on nyu/train and on rendered rooms. The last three are log odds.
+# The next five were chosen on nyu/train and on rendered rooms. The last three are prior odds; an open label's
+# are 1.
 SHARPNESS = 150.0
 """Log odds per unit of cosine similarity."""
 CLEAR_AREA = 2500
 """Pixels. A smaller crop's evidence counts in proportion to its side."""
-HEAD_BONUS = 3.5
-"""For the label that the dense head gave the pixels, if it was certain, and for its types."""
-RULED_OUT = -3.0
-"""For the head's other classes."""
-UNLISTED = -0.5
+HEAD_ODDS = 30.0
+"""Added for a class of which the dense head is certain, and for its types."""
+RULED_OUT = 0.05
+"""For the head's classes of large things, where it does not suggest them."""
+UNLISTED = 0.6
 """For a rival: what a user lists is likelier to be there."""
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
-_SIBLING_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -63,34 +64,32 @@ class Namer:
             if (coloured := phrases.in_colours(hierarchy, parent))
             and not {*name.split("_")} & {*phrases.COLOURS}
         }
-        """For coke, its parent and the phrases "red can of soda" and so on. A red_mug needs no more than colour."""
+        """For coke, its parent and "red can of soda". A red_mug has none: colour is all that it needs."""
         self._starts = np.cumsum([0, *(len(described[name]) for name in self._names)])[:-1]
         self._members: dict[str, list[int]] = {name: [] for name in hierarchy.names}
         for index, name in enumerate(self._names):
             for kind in scope.kinds[name]:
                 self._members[kind].append(index)
-        self._prior = np.array([0.0 if name in scope.open else RULED_OUT for name in self._names])
+        self._odds = np.array([1.0 if name in scope.open else RULED_OUT for name in self._names])
         self._parts = [self._index[name] for name in scope.open_parts]
 
-    def name_object(self, embedding: Floats, area: int, host: str, trust: float) -> Verdict | None:
-        """The open label of an object whose pixels the head calls `host`, with confidence `trust`."""
-        prior = self._prior.copy()
-        if host in self._scope.small or not (host in CATCH_ALLS or self._scope.is_loose(host)):
-            # The head confuses what is interchangeable: it has seen mugs labelled as cups.
-            families = [
-                kind
-                for kind in self._scope.hierarchy[host].type_of
-                if self._scope.hierarchy[kind].interchangeable
-            ]
-            for kind, share in (*((family, _SIBLING_SHARE) for family in families), (host, 1)):
-                prior[self._members[kind]] = share * HEAD_BONUS * trust
+    def name_object(self, embedding: Floats, area: int, hint: Hint) -> Verdict | None:
+        """The open label that a crop of `area` pixels shows, with the head's hint as a prior."""
+        hierarchy, odds = self._scope.hierarchy, self._odds.copy()
+        for label, share in hint.items():
+            if label not in CATCH_ALLS:
+                odds[self._members[label]] += HEAD_ODDS * share
+                # The head confuses what is interchangeable: it has seen mugs labelled as cups.
+                for family in hierarchy[label].type_of:
+                    odds[self._members[family]] += HEAD_ODDS * share * hierarchy[family].interchangeable
+        prior = np.log(odds)
         prior[self._parts] = -np.inf
         return self._verdict(embedding, area, prior, self._scope.open)
 
     def name_part(self, embedding: Floats, area: int, whole: str, parts: list[str]) -> Verdict | None:
         """Which of `parts` a piece of a `whole` is, if any."""
         prior = np.full(len(self._names), -np.inf)
-        prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = HEAD_BONUS
+        prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = np.log(HEAD_ODDS)
         return self._verdict(embedding, area, prior, set(parts))
 
     def _verdict(self, embedding: Floats, area: int, prior: Floats, allowed: set[str]) -> Verdict | None:
@@ -98,7 +97,7 @@ class Namer:
         sharpness = SHARPNESS * min(area / CLEAR_AREA, 1) ** 0.5
         evidence = sharpness * embedding
         fits = np.maximum.reduceat(self._phrases @ evidence, self._starts)  # By the best phrase.
-        shares = softmax(np.append(fits + prior, self._rivals @ evidence + UNLISTED))[: len(fits)]
+        shares = softmax(np.append(fits + prior, self._rivals @ evidence + np.log(UNLISTED)))[: len(fits)]
         # A label that holds half of the probability holds one of the likeliest few.
         likely = {kind for n in np.argsort(-shares)[:3] for kind in kinds[self._names[n]]}
         confidences = {name: float(shares[self._members[name]].sum()) for name in likely}

@@ -25,6 +25,7 @@ class Scope:
         self.added = set(self.wholes) - known - self.small
         """The untrained labels that may be of any size."""
         self.open = self.small | self.added
+        self.has_small_classes = SMALL_THING in known
         self.open_parts = sorted(parts - known)
         self._above_added = {kind for name in self.added for kind in self.kinds[name]}
 

@@ -13,6 +13,7 @@ from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, find_pieces
 from hier_seg.labeling.vocabulary.crops import crop
+from hier_seg.labeling.vocabulary.hints import Hint, Hinter, ask_regions, shortlist
 from hier_seg.labeling.vocabulary.naming import Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
 from hier_seg.labeling.vocabulary.scope import OBJECT, SMALL_THING, Scope
@@ -54,6 +55,7 @@ class Vocabulary:
         attention: Sequence[str] = (),
         budget: int | None = None,
         hedge: bool = True,
+        hinter: Hinter = ask_regions,
     ) -> Labeling:
         """Score at most `budget` new crops, first those that may be a label in `attention`.
 
@@ -65,22 +67,16 @@ class Vocabulary:
             attention = [label for label in attention if label in scope.hierarchy]
             self._tracks.advance(frame.stamp)
             self._budget = budget
-            candidates = []
             wanted = any(map(scope.decides, attention))
-            if wanted or budget is not None or not attention:
-                wide = not scope.added.isdisjoint(attention)
-                candidates = find_objects(scope, frame, tree, labeling, every_region=wide)
-            candidates.sort(key=lambda candidate: self._urgency(candidate, attention), reverse=True)
-            labeling = self._name_objects(labeling, self._score(frame, candidates), hedge, wanted)
+            needed = wanted or budget is not None or not attention
+            wide = not scope.added.isdisjoint(attention)
+            found = find_objects(scope, frame, tree, labeling, every_region=wide) if needed else []
+            hints = shortlist(scope, found, hinter(found) if found else [], attention)
+            scored = self._score(frame, list(hints))
+            labeling = self._name_objects(labeling, scored, hints, hedge, wanted)
             if scope.open_parts:
                 labeling = self._name_parts(frame, tree, labeling)
         return replace(labeling, timings_ms=timings)
-
-    def _urgency(self, candidate: Candidate, attention: Sequence[str]) -> tuple[int, bool, bool, int]:
-        """First what the head finds most like a wanted label, then what it can name, then the largest."""
-        scope, host = self._scope, candidate.host.label
-        kinship = max((len({*scope.kinds[host]} & {*scope.kinds[label]}) for label in attention), default=0)
-        return kinship, host in scope.small, scope.is_loose(host), candidate.area
 
     def _score(self, frame: Frame, candidates: list[Candidate]) -> list[_Scored]:
         """Spend the budget on new and nearer objects, in order, and what is left on refreshing old ones."""
@@ -98,7 +94,14 @@ class Vocabulary:
             self._budget -= len(due)
         return list(map(_Scored, candidates, tracks, pending))
 
-    def _name_objects(self, labeling: Labeling, scored: list[_Scored], hedge: bool, wanted: bool) -> Labeling:
+    def _name_objects(
+        self,
+        labeling: Labeling,
+        scored: list[_Scored],
+        hints: dict[Candidate, Hint],
+        hedge: bool,
+        wanted: bool,
+    ) -> Labeling:
         scope, draft = self._scope, Draft.of(self._scope.hierarchy, labeling)
         pending = {item.candidate for item in scored if item.pending}
         waiting = {candidate.host.id for candidate in pending}
@@ -116,16 +119,17 @@ class Vocabulary:
                 draft.name(region.id, label, confidence, pending=waits)
             elif waits and scope.may_be_added(label):
                 draft.regions[region.id] = replace(region, pending=True)
-        named = [(item.candidate, verdict) for item in scored if (verdict := self._verdict(item))]
+        named = [
+            (item.candidate, verdict)
+            for item in scored
+            if (track := item.track)
+            and (
+                verdict := self._namer.name_object(track.embedding, track.scored.area, hints[item.candidate])
+            )
+        ]
         for candidate, verdict in choose(named):
             _apply(draft, candidate, verdict, pending=candidate in pending)
         return draft.finish()
-
-    def _verdict(self, item: _Scored) -> Verdict | None:
-        host = item.candidate.host
-        return item.track and self._namer.name_object(
-            item.track.embedding, item.track.scored.area, host.label, host.confidence
-        )
 
     def _name_parts(self, frame: Frame, tree: SegmentTree, labeling: Labeling) -> Labeling:
         """Look for untrained parts among the patches of their wholes."""
