@@ -43,7 +43,7 @@ $(UV):
 	.venv/bin/pip install -q uv==$(UV_VERSION)
 
 .venv/installed: tools/locks/development.txt setup.cfg | $(UV)
-	$(UV) pip install -q --python .venv --no-deps -r tools/locks/development.txt -e .
+	$(UV) pip install -q --python .venv --compile-bytecode --no-deps -r tools/locks/development.txt -e .
 	touch $@
 
 # A node that has no executable yet calls for a build.

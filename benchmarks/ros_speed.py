@@ -90,6 +90,7 @@ def recovery(rig):
 
 def pause(rig):
     set_parameter(rig, "segmenter", "paused", True)
+    time.sleep(2)  # For the frames under way.
     processes = rig.usage().values()
     for process in processes:
         process.cpu_percent()

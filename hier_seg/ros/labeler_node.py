@@ -124,4 +124,4 @@ class LabelerNode(Node):
 
 
 def main() -> None:
-    run(LabelerNode, niceness=5)  # So that the task node's replies never wait for a core.
+    run(LabelerNode, niceness=2)  # So that the task node's replies never wait for a core.

@@ -1,5 +1,6 @@
 """Starting and ending a node's process."""
 
+import gc
 import os
 import signal
 import threading
@@ -17,6 +18,7 @@ from rclpy.logging import get_logger
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
+from threadpoolctl import threadpool_limits
 
 from hier_seg.errors import HierSegError
 from hier_seg.ros.environment import use_large_image_profile
@@ -38,6 +40,8 @@ def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
     except (HierSegError, ParameterException, OSError, RuntimeError) as error:
         get_logger("hier_seg").fatal(" ".join(str(error).split()))
         os._exit(1)
+    threadpool_limits(1, "blas")  # Idle BLAS threads spin, on cores that the other nodes need.
+    gc.freeze()  # Else a full collection walks every library's objects, and holds up a reply for tens of ms.
     executor = spin_in_background(node)
     while not ending.wait(0.2):  # A signal that lands on another thread does not end the wait.
         pass

@@ -89,4 +89,4 @@ class SegmenterNode(Node):
 
 
 def main() -> None:
-    run(SegmenterNode, niceness=5)  # So that the task node's replies never wait for a core.
+    run(SegmenterNode, niceness=8)  # Below the labeler, which uses only some of its trees.
