@@ -1,11 +1,13 @@
 """The labeler on another computer: two network namespaces, joined only to each other."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -14,15 +16,8 @@ from hier_seg.ros.graph import perception
 from hier_seg.ros.processes import Processes
 
 ROBOT, SERVER = "10.213.0.1", "10.213.0.2"
-CHECK = """
-import sys
-from pathlib import Path
-from hier_seg.evaluation.expectations import load_replay_test
-from hier_seg.ros.checking import check
-from hier_seg.ros.running import background_node
-with background_node("check") as node:
-    print(*check(node, load_replay_test(Path(sys.argv[1]))))
-"""
+GUIDE = (Path(__file__).parents[2] / "docs" / "replay-tests.md").read_text()
+CHECK = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1] + "print('faults:', faults(Path(input())))"
 
 
 def ip(*arguments):
@@ -65,6 +60,8 @@ def test_the_labeler_works_from_compressed_images_across_a_network(domain, compu
             return on(computers, SERVER if spec.name == "labeler" else ROBOT, super().command(spec))
 
     with Spread(graph):
-        command = on(computers, ROBOT, [sys.executable, "-c", CHECK, str(tmp_path / "expect.yaml")])
-        verdict = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    assert "ok   fridge, frame 3" in verdict.stdout, verdict.stdout + verdict.stderr
+        command = on(computers, ROBOT, [sys.executable, "-c", CHECK])
+        verdict = subprocess.run(
+            command, input=str(tmp_path / "expect.yaml"), capture_output=True, text=True, timeout=600
+        )
+    assert "faults: []" in verdict.stdout, verdict.stdout + verdict.stderr
