@@ -27,7 +27,8 @@ def test_class_labels_give_tables_json_and_plots(view, hierarchy, tmp_path):
     frame, truth = view
     wholes = [(name, *hierarchy.wholes(name))[-1] for name in hierarchy.names]
     write_frame(tmp_path, frame, {"label": truth.labels(hierarchy)})
-    (tmp_path / "labels.json").write_text(json.dumps([{"id": n, "name": x} for n, x in enumerate(wholes)]))
+    names = [{"id": n, "name": wholes[n]} for n in np.unique(truth.labels(hierarchy)).tolist()]
+    (tmp_path / "labels.json").write_text(json.dumps(names))
     result = run(tmp_path, "--out", tmp_path / "out")
     assert result.exit_code == 0, result.output
     assert "leaves, base classes" in result.output

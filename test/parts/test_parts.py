@@ -96,6 +96,13 @@ def test_a_flat_surface_called_a_fridge_gets_no_handle(views, gather, hierarchy)
     assert "fridge_handle" not in {region.label for region in after.regions}
 
 
+def test_a_picture_of_a_handle_is_no_handle_from_near(views, gather, hierarchy):
+    frame, truth = views["fridge_handle"]
+    poster = replace(frame, depth=np.ones_like(frame.depth))
+    after = Parts(hierarchy).refine(gather(poster), wholes_of(truth, hierarchy))
+    assert "fridge_handle" not in {region.label for region in after.regions}
+
+
 def test_parts_follow_the_users_hierarchy(views, gather):
     own = Hierarchy(
         [Label("chair"), Label("stool", type_of=("chair",)), Label("chair_seat", part_of=("chair",))]

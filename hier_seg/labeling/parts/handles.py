@@ -13,7 +13,7 @@ from hier_seg.labeling.parts.heads import share_of
 from hier_seg.labeling.parts.kinds import belongs, kind_of
 from hier_seg.labeling.parts.looks import Looks
 from hier_seg.labeling.parts.masks import Window, grown, stretched
-from hier_seg.labeling.parts.outline import Outline, outlines
+from hier_seg.labeling.parts.outline import Outline, lies_flat, outlines
 from hier_seg.labeling.regions import Draft
 
 _PROTRUDING = ("fridge_handle", "mug_handle")  # Often seen against the background, beside their whole.
@@ -71,6 +71,8 @@ class HandleFinder:
             if not (holder := _holder(outline, ids, care > 0)):
                 continue
             label = holders[holder]
+            if label == "fridge_handle" and lies_flat(outline, self._looks.frame):
+                continue
             mask = outline.mask if label in _PROTRUDING else outline.mask & (ids[outline.window] == holder)
             likeness = stretched(kinds[label], ids.shape, outline.window) if label in kinds else 1.0
             confidence, (u, v) = outline.judged(likeness)

@@ -23,6 +23,7 @@ _INSIDE = 0.45
 _NEARLY = 0.95
 # The blur, in pixels, over which strength is taken, and the strength that gives a confidence of 0.5.
 _WITH_DEPTH, _WITHOUT_DEPTH = (2.0, 0.45), (6.0, 0.3)
+_NEAR, _WIDEST, _STANDS_OFF = 1.3, 0.07, 0.015  # Metres: distance, and a bar's width and height.
 _BAR = np.ones((1, 3), np.uint8)
 _AROUND_SEED = np.ones((3, 3), np.uint8)
 _BRIDGE = np.ones((5, 5), np.uint8)  # A highlight or a hole in depth does not cut a handle in two.
@@ -94,6 +95,25 @@ def outlines(head: Head, frame: Frame, grid: Floats, care: Floats) -> Iterator[O
         mask = piece & inside[window].view(bool)
         if np.count_nonzero(mask) >= _MIN_PIXELS:
             yield Outline(window, mask, fine[window], np.count_nonzero(frame.depth[window]) > mask.size / 4)
+
+
+def lies_flat(outline: Outline, frame: Frame) -> bool:
+    """Whether depth, from near enough to tell, shows a seam and no bar that stands off its door."""
+    depth = frame.depth[outline.window]
+    measured = outline.mask & (depth > 0)
+    if 2 * np.count_nonzero(measured) < np.count_nonzero(outline.mask):
+        return False
+    distance = float(np.median(depth[measured]))
+    if distance > _NEAR:
+        return False
+    reach = round(_WIDEST / 2 * frame.intrinsics.fx / max(distance, 0.3))
+    around = grown(outline.window, 2 * reach)
+    # Closing the depth image removes whatever is narrow and in front, and leaves planes and steps alone.
+    square = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
+    standoff = cv2.morphologyEx(frame.depth[around], cv2.MORPH_BLACKHAT, square)
+    rows, columns = np.nonzero(measured)
+    top, left = (inner.start - outer.start for inner, outer in zip(outline.window, around, strict=True))
+    return float(np.median(standoff[rows + top, columns + left].astype(np.float32))) < _STANDS_OFF
 
 
 def _sparse_candidates(grid: Floats, shape: tuple[int, ...]) -> tuple[Ints, Ints]:
