@@ -54,6 +54,8 @@ def _label(key: yaml.Node, entry: yaml.Node) -> Label:
 
 
 def _setting(setting: str, node: yaml.Node, where: str) -> bool | tuple[str, ...]:
+    if node.value == "":
+        raise HierarchyError(f"{where} has no value: give it one, or remove it")
     items = node.value if isinstance(node, yaml.SequenceNode) else [node]
     if not all(isinstance(item, yaml.ScalarNode) for item in items):
         raise HierarchyError(f"{where} takes a name or a list of names")

@@ -77,6 +77,7 @@ def test_a_file_as_users_save_it_reads_like_a_clean_one(tmp_path, content):
         (SODAS + "fanta: {typeof: soda}", "line 4, 'fanta': 'typeof' is not one of"),
         (SODAS + "fanta: soda", "line 4, 'fanta': expected settings"),
         (SODAS + "fanta:\n\ttype_of: soda", "line 5"),
+        (SODAS + "fanta: {type_of: }", "line 4, 'fanta': type_of has no value"),
         (SODAS + "unknown:", "reserved"),
         ("", "one entry per label"),
         ("l0:\n" + "".join(f"l{n + 1}: {{type_of: l{n}}}\n" for n in range(MAX_DEPTH)), "levels deep"),
