@@ -1,4 +1,4 @@
-"""Fit hier_seg/data/affinity.npz, the judge of segmentation's edge weights. About five minutes on one core.
+"""Fit hier_seg/data/affinity.npz, the judge of segmentation's edge weights. About seven minutes on one core.
 
     python tools/train_affinity.py ../shared/data
 
@@ -6,6 +6,7 @@ The judge is asked about regions that its own answers made. So a first judge lea
 the truth, and the final one also from the merges of the first.
 """
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,7 +28,7 @@ from hier_seg.segmentation.segmenter import Segmenter
 from hier_seg.sim.clutter import clutter
 from hier_seg.sim.views import training_views
 
-CLUTTER_SEEDS, ROOM_SEEDS = range(850), range(10)
+CLUTTER_SEEDS, ROOM_SEEDS = range(850), range(16)
 NYU_STRIDE = 3
 COMPOSITES = 600
 HIDDEN = (96, 48)
@@ -85,6 +86,8 @@ def mirrored(scene: Scene, rng: np.random.Generator) -> Scene:
     """The scene in a mirror, in other colours, and a little smaller or larger."""
     color = np.ascontiguousarray(scene.frame.color[:, ::-1, rng.permutation(3)])
     depth = scene.frame.depth[:, ::-1] * np.float32(rng.uniform(0.85, 1.15))
+    if rng.random() < 0.15:  # As in the dark.
+        color //= 16
     return replace(scene, frame=replace(scene.frame, color=color, depth=depth), ids=scene.ids[:, ::-1].copy())
 
 
@@ -121,20 +124,27 @@ def composite(real: Sequence[Scene], rng: np.random.Generator) -> Scene:
     return Scene(replace(base.frame, color=color, depth=depth), ids)
 
 
-def scenes(data: Path) -> Iterator[Scene]:
+def in_steps(scene: Scene) -> Scene:
+    """The scene with its depth rounded as coarsely as NYU's."""
+    return replace(scene, frame=replace(scene.frame, depth=np.round(scene.frame.depth * 50) / 50))
+
+
+def scenes(data: Path, stride: int = 1) -> Iterator[Scene]:
+    """All that is trained on, or one in `stride` of each kind."""
     osd, nyu, rng = FrameFolder(data / "osd/train"), FrameFolder(data / "nyu/train"), np.random.default_rng(0)
-    real = [Scene(osd[name], true_objects(osd.label(name)).astype(np.int16)) for name in osd.names]
+    real = [Scene(osd[name], true_objects(osd.label(name)).astype(np.int16)) for name in osd.names[::stride]]
     real += [mirrored(scene, rng) for scene in real for _ in range(3)]
     yield from real
-    yield from (composite(real, rng) for _ in range(COMPOSITES))
-    for name in nyu.names[::NYU_STRIDE]:
+    yield from (composite(real, rng) for _ in range(COMPOSITES // stride))
+    for name in nyu.names[:: NYU_STRIDE * stride]:
         yield Scene(nyu[name], nyu.label(name, "fine").astype(np.int16) - 1, classes=True, share=0.5)
-    for seed in ROOM_SEEDS:
-        yield from (Scene(frame, truth.instances().astype(np.int16)) for frame, truth in training_views(seed))
-    for seed in CLUTTER_SEEDS:
-        for variant in range(2):
-            scene = Scene(*clutter(seed, variant))
-            yield from (scene, mirrored(scene, rng))
+    for seed in ROOM_SEEDS[::stride]:
+        for frame, truth in training_views(seed):
+            scene = Scene(frame, truth.instances().astype(np.int16))
+            yield from (scene, in_steps(mirrored(scene, rng)))
+    for seed, variant in itertools.product(CLUTTER_SEEDS[::stride], range(2)):
+        scene = Scene(*clutter(seed, variant))
+        yield from (scene, in_steps(mirrored(scene, rng)) if rng.random() < 0.1 else mirrored(scene, rng))
 
 
 def collect(labelled: Iterable[Scene], judge: Affinity | None) -> list[tuple[Floats, Bools]]:
@@ -169,9 +179,8 @@ def fit(notes: list[tuple[Floats, Bools]], draws: int) -> Affinity:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=SHIPPED)
 def main(data: Path, out: Path) -> None:
-    labelled = list(tqdm(scenes(data), "read and render", unit="frame", disable=None))
-    notes = collect(labelled[::3], None)
-    notes += collect(labelled, fit(notes, 3_000_000))
+    notes = collect(scenes(data, 10), None)
+    notes += collect(scenes(data), fit(notes, 2_000_000))
     fit(notes, 16_000_000).save(out)
 
 

@@ -85,7 +85,7 @@ def score_objects(predicted: Ints, truth: Ints) -> SegmentationScores:
     guesses, objects = (np.flatnonzero(np.bincount(ids.ravel())[1:]) + 1 for ids in (predicted, truth))
     if not len(guesses) or not len(objects):
         perfect = 100.0 * (len(guesses) == len(objects))
-        return SegmentationScores(*[perfect] * 8, false_positive=0.0)
+        return SegmentationScores(*[perfect] * 8 + [0.0])
     shape = (objects[-1] + 1, guesses[-1] + 1)
     cells = truth.astype(np.int64) * shape[1] + predicted
     table = np.bincount(cells.ravel(), minlength=shape[0] * shape[1]).reshape(shape)
@@ -96,7 +96,8 @@ def score_objects(predicted: Ints, truth: Ints) -> SegmentationScores:
     )
     f = 2 * common / (true_sizes[:, None] + sizes)
     rows, columns = linear_sum_assignment(-f)
-    overlap = _precision_recall_f(*[common[rows, columns].sum()] * 2, sizes.sum(), true_sizes.sum())
+    matched = common[rows, columns].sum()
+    overlap = _precision_recall_f(matched, matched, sizes.sum(), true_sizes.sum())
     boundary = _boundary_scores(predicted, truth, zip(guesses[columns], objects[rows], strict=True))
     best, hit = common.argmax(axis=1), common.max(axis=1)
     good = np.count_nonzero(f[rows, columns] > GOOD_F) / len(objects)

@@ -1,4 +1,8 @@
-"""The paper's bag of features, size, elongation and colour, merged bottom-up through the tree."""
+"""The paper's bag of features, size, elongation and colour, merged bottom-up through the tree.
+
+Those three suit a table top. In a room, much is grey and of one size, so flatness, brightness and contrast
+are added.
+"""
 
 from __future__ import annotations
 
@@ -8,74 +12,91 @@ import cv2
 import numpy as np
 
 from hier_seg.arrays import Floats, Image, Ints
-from hier_seg.frame import Frame
-from hier_seg.segmentation.kernel import sum_rows
+from hier_seg.frame import MIN_SIDE, Frame
+from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.tree import SegmentTree
 
 BINS = 11
 """Bins across the hue-saturation disc. On a disc, the arbitrary hue of a grey pixel does no harm."""
 DARK = 25
-"""Added to a pixel's value, so that the noise in a dark pixel does not count as saturation."""
+"""Added to a pixel's value, so that the noise in a dark pixel counts as neither saturation nor contrast."""
 SMOOTHING = 0.5
 """The Gaussian over the histogram, in bins."""
-SIZE_RANGE = 8.0
-BRIGHTNESS_RANGE = 6.0
-"""The ratios at which volumes, and brightnesses, are at distance 1."""
-_COUNT, _POINT, _PRODUCTS, _VALUE, _HISTOGRAM = 0, slice(1, 4), slice(4, 13), 13, slice(14, None)
+RANGES = {"size": 2.4, "elongation": 0.8, "flatness": 0.6, "brightness": 1.4, "contrast": 0.5}
+"""The difference in each feature that is a distance of 1: about five times what most second views show."""
+_POINT, _PRODUCTS, _SHADE, _SHADE_SQUARE, _HISTOGRAM = 1, 4, 13, 14, 15
 
 
 @dataclass(frozen=True, eq=False)
 class Appearances:
     """The features of some segments, a row for each."""
 
-    volume: Floats
-    """Of the bounding sphere, as estimated by PCA, in cubic metres."""
+    size: Floats
+    """The logarithm of the bounding sphere's volume in cubic metres, as estimated by PCA."""
     elongation: Floats
-    """The second largest eigenvalue over the largest."""
+    flatness: Floats
+    """The second and the third principal length over the first."""
     brightness: Floats
-    """Not in the paper, whose histogram cannot tell black from white. From 0 to 1."""
+    contrast: Floats
+    """The mean and the standard deviation of the logarithm of the pixels' values."""
     histogram: Floats
 
     @classmethod
     def of(cls, sums: Floats) -> Appearances:
         """From rows of `leaf_sums`, added up over each segment's leaves."""
-        means = sums / np.maximum(sums[:, _COUNT, None], 1)
-        centres = means[:, _POINT]
-        scatter = means[:, _PRODUCTS].reshape(-1, 3, 3) - centres[:, :, None] * centres[:, None]
-        variances = np.maximum(np.linalg.eigvalsh(scatter), 1e-8)
-        # An even spread over [-r, r] has the variance r² / 3.
-        volume = 4 / 3 * np.pi * (3 * variances[:, 2]) ** 1.5
+        means = sums / np.maximum(sums[:, :1], 1)
+        centres, shade = means[:, _POINT:_PRODUCTS], means[:, _SHADE]
+        scatter = means[:, _PRODUCTS:_SHADE].reshape(-1, 3, 3) - centres[:, :, None] * centres[:, None]
+        thin, middle, long = np.sqrt(np.maximum(np.linalg.eigvalsh(scatter), 1e-8)).T
+        radius = np.sqrt(3) * long  # An even spread over [-r, r] has the variance r² / 3.
         blur = np.exp(-0.5 * ((np.arange(BINS) - np.arange(BINS)[:, None]) / SMOOTHING) ** 2)
         blur /= blur.sum(axis=1, keepdims=True)
-        histogram = (blur.T @ means[:, _HISTOGRAM].reshape(-1, BINS, BINS) @ blur).reshape(-1, BINS * BINS)
+        histogram = blur.T @ means[:, _HISTOGRAM:].reshape(-1, BINS, BINS) @ blur
         return cls(
-            volume, variances[:, 1] / variances[:, 2], (means[:, _VALUE] + DARK) / (255 + DARK), histogram
+            size=np.log(4 / 3 * np.pi * radius**3),
+            elongation=middle / long,
+            flatness=thin / long,
+            brightness=shade,
+            contrast=np.sqrt(np.abs(means[:, _SHADE_SQUARE] - shade**2)),
+            histogram=histogram.reshape(-1, BINS**2),
         )
 
     def distances(self, others: Appearances) -> Floats:
         """(these, others): the largest of the features' distances, each from 0 to 1."""
-        size = np.log(self.volume[:, None] / others.volume) / np.log(SIZE_RANGE)
-        elongation = np.sqrt(self.elongation)[:, None] - np.sqrt(others.elongation)
-        brightness = np.log(self.brightness[:, None] / others.brightness) / np.log(BRIGHTNESS_RANGE)
-        hellinger = np.sqrt(np.abs(1 - np.sqrt(self.histogram) @ np.sqrt(others.histogram).T))
-        return np.asarray(np.abs([size, elongation, brightness, hellinger]).max(axis=0).clip(0, 1))
+        largest = np.sqrt(np.abs(1 - np.sqrt(self.histogram) @ np.sqrt(others.histogram).T))  # Hellinger's.
+        for name, span in RANGES.items():
+            largest = np.maximum(largest, np.abs(getattr(self, name)[:, None] - getattr(others, name)) / span)
+        return np.asarray(np.minimum(largest, 1))
 
 
 def leaf_sums(frame: Frame, tree: SegmentTree) -> Floats:
-    """For each leaf, sums over every other row and column of it. Those of a node are its children's total."""
-    leaves = tree.leaf_image(*(max(side // 2, 16) for side in tree.leaves.shape[::-1]))
-    small = frame.resized(*leaves.shape[::-1])
-    seen = np.flatnonzero((leaves >= 0) & (small.depth > 0))
-    ids, points = leaves.ravel()[seen], small.points().reshape(-1, 3)[seen].astype(np.float64)
-    cells, value = (image.ravel()[seen] for image in _disc_cells(small.color))
-    products = (points[:, :, None] * points[:, None]).reshape(-1, 9)
-    moments = sum_rows(np.column_stack([np.ones(len(ids)), points, products, value]), ids, tree.leaf_count)
-    histograms = np.bincount(ids * BINS**2 + cells, minlength=tree.leaf_count * BINS**2)
-    return np.hstack([moments, histograms.reshape(-1, BINS**2)])
+    """Sums over every other row and column of each leaf, the count first. A node's are its children's."""
+    height, width = (max(side // 2, MIN_SIDE) for side in tree.leaves.shape)
+    small = frame.resized(width, height)
+    return _sums(tree.leaf_image(width, height), tree.leaf_count, small.points(), *_color_images(small.color))
 
 
-def _disc_cells(color: Image) -> tuple[Ints, Floats]:
-    """Each pixel's bin, with hue as the angle and saturation as the radius, and its value."""
+def _color_images(color: Image) -> tuple[Ints, Floats]:
+    """Each pixel's bin, with hue as the angle and saturation as the radius, and its shade."""
     hue, saturation, value = cv2.split(cv2.cvtColor(color.astype(np.float32), cv2.COLOR_RGB2HSV))
     x, y = cv2.polarToCart(saturation * value / (value + DARK), hue, angleInDegrees=True)
-    return ((y + 1) * (BINS / 2)).astype(int) * BINS + ((x + 1) * (BINS / 2)).astype(int), value
+    column, row = (((axis + 1) * (BINS / 2)).astype(np.int32) for axis in (x, y))
+    return row * BINS + column, np.log(value + DARK)
+
+
+@kernel
+def _sums(leaves: Ints, count: int, points: Floats, bins: Ints, shade: Floats) -> Floats:
+    sums = np.zeros((count, _HISTOGRAM + BINS**2))
+    for v in range(leaves.shape[0]):
+        for u in range(leaves.shape[1]):
+            leaf = leaves[v, u]
+            if leaf >= 0 and points[v, u, 2] > 0:
+                sums[leaf, 0] += 1
+                for i in range(3):
+                    sums[leaf, _POINT + i] += points[v, u, i]
+                    for j in range(3):
+                        sums[leaf, _PRODUCTS + 3 * i + j] += np.float64(points[v, u, i]) * points[v, u, j]
+                sums[leaf, _SHADE] += shade[v, u]
+                sums[leaf, _SHADE_SQUARE] += shade[v, u] ** 2
+                sums[leaf, _HISTOGRAM + bins[v, u]] += 1
+    return sums

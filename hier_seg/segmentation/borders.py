@@ -29,6 +29,10 @@ _SWAPPED[[FIRST_NEARER, SECOND_NEARER, FIRST_RISE, SECOND_RISE]] = (
     FIRST_RISE,
 )
 MAX_PAIRS = 8192
+"""Three times what a cluttered room has. It bounds the time that noise can take."""
+MAX_JUMP = 2.5
+"""Pixel widths, beyond the noise, by which the depths of regions that touch may differ."""
+CONCAVE_BEND = -0.2
 SMOOTH_TURN = 0.11
 """The mean of 1 - n·n across a border within one smooth surface; the paper's Θ again."""
 
@@ -46,10 +50,20 @@ class Borders:
         """The borders between facets."""
         view = regions.view
         cloud, facets = view.cloud, view.facets
-        pairs, sums = _trace(
-            crossings(facets.ids), facets.ids, facets.planes, cloud.points, cloud.normals, cloud.edges,
-            cloud.depth.roughness, view.color, view.ground, cloud.depth.camera.fx,
-        )  # fmt: skip
+        steps = crossings(facets.ids)
+        pairs, rows = _pair_rows(steps, facets.ids, len(regions))
+        sums = np.zeros((len(pairs), COLUMNS))
+        images = cloud.points, cloud.normals, cloud.edges, cloud.depth.roughness, view.color
+        _trace(
+            sums,
+            steps,
+            rows,
+            facets.ids,
+            facets.planes,
+            view.ground[None],
+            *images,
+            float(cloud.depth.camera.fx),
+        )
         return cls(pairs, sums).merged(np.arange(len(regions)), regions.sizes)
 
     def merged(self, group: Ints, sizes: Floats) -> Borders:
@@ -79,7 +93,7 @@ class Borders:
 def crossings(ids: Ints) -> Ints:
     """Rows of (v, u, r, s): pixels of different facets that follow each other along a row or a column."""
     height, width = ids.shape
-    found, count = np.empty((2 * ids.size, 4), np.int32), 0
+    found, count = np.empty((2 * ids.size, 4), np.int64), 0
     above = np.full(width, -MAX_HOLE - 1)
     for r in range(height):
         left = -MAX_HOLE - 1
@@ -104,57 +118,68 @@ def _inward(ids: Ints, v: int, u: int, dv: int, du: int) -> tuple[int, int]:
 
 
 @kernel
-def _trace(
-    steps: Ints, ids: Ints, planes: Floats, points: Floats, normals: Floats, edges: Floats,
-    roughness: Floats, color: Image, ground: Floats, focal: float,
-) -> tuple[Ints, Floats]:  # fmt: skip
-    """Sum the columns of `Borders.sums` for each ordered pair of facets."""
-    row_of, count = np.zeros((len(planes), len(planes)), np.int16), 0
-    pairs, sums = np.empty((MAX_PAIRS, 2), np.int64), np.empty((MAX_PAIRS, COLUMNS))
+def _pair_rows(steps: Ints, ids: Ints, count: int) -> tuple[Ints, Ints]:
+    """The ordered pairs of facets that the steps cross, and each step's row among them: -1 past the limit."""
+    row_of, found = np.full((count, count), -1, np.int16), 0
+    pairs, rows = np.empty((MAX_PAIRS, 2), np.int64), np.empty(len(steps), np.int64)
     for k in range(len(steps)):
-        v, u, r, s = (
-            np.int64(steps[k, 0]),
-            np.int64(steps[k, 1]),
-            np.int64(steps[k, 2]),
-            np.int64(steps[k, 3]),
-        )
-        a, b = ids[v, u], ids[r, s]
-        if row_of[a, b] == 0:
-            if count == MAX_PAIRS:
-                continue
-            pairs[count, 0], pairs[count, 1], sums[count] = a, b, 0.0
-            count += 1
-            row_of[a, b] = count
-        row, span = row_of[a, b] - 1, r - v + s - u
-        dv, du = min(r - v, 1), min(s - u, 1)
-        (va, ua), (vb, ub) = _inward(ids, v, u, -dv, -du), _inward(ids, r, s, dv, du)
-        dot = bend = chord = contrast = height = 0.0
-        for axis in range(3):
-            along = points[axis, vb, ub] - points[axis, va, ua]
-            dot += normals[axis, va, ua] * normals[axis, vb, ub]
-            bend += (normals[axis, vb, ub] - normals[axis, va, ua]) * along
-            chord += along * along
-            contrast += abs(np.float64(color[va, ua, axis]) - np.float64(color[vb, ub, axis]))
-            height += ground[axis] * (points[axis, v, u] + points[axis, r, s]) / 2
-        pixel, bend = points[2, v, u] / focal, bend / math.sqrt(chord)
+        a, b = ids[steps[k, 0], steps[k, 1]], ids[steps[k, 2], steps[k, 3]]
+        if row_of[a, b] < 0 and found < MAX_PAIRS:
+            pairs[found, 0], pairs[found, 1], row_of[a, b] = a, b, found
+            found += 1
+        rows[k] = row_of[a, b]
+    return pairs[:found], rows
+
+
+@kernel
+def _across(
+    ids: Ints, points: Floats, normals: Floats, color: Image, v: int, u: int, r: int, s: int
+) -> tuple[float, float, float]:
+    """Across a step: 1 - n·n, the same turn but positive where convex, and the change of colour."""
+    dv, du = min(r - v, 1), min(s - u, 1)
+    (v, u), (r, s) = _inward(ids, v, u, -dv, -du), _inward(ids, r, s, dv, du)
+    dot = bend = chord = contrast = 0.0
+    for axis in range(3):
+        along = points[axis, r, s] - points[axis, v, u]
+        dot += normals[axis, v, u] * normals[axis, r, s]
+        bend += (normals[axis, r, s] - normals[axis, v, u]) * along
+        chord += along * along
+        contrast += abs(1.0 * color[v, u, axis] - color[r, s, axis])
+    return 1 - dot, bend / math.sqrt(chord), contrast
+
+
+@kernel
+def _trace(
+    sums: Floats, steps: Ints, rows: Ints, ids: Ints, planes: Floats, ground: Floats,
+    points: Floats, normals: Floats, edges: Floats, roughness: Floats, color: Image, focal: float,
+) -> None:  # fmt: skip
+    """Add each step to its row of `sums`. Distances are in pixel widths."""
+    for k in range(len(steps)):
+        v, u, r, s, row = steps[k, 0], steps[k, 1], steps[k, 2], steps[k, 3], rows[k]
+        if row < 0:
+            continue
+        turn, bend, contrast = _across(ids, points, normals, color, v, u, r, s)
+        span, pixel = r - v + s - u, points[2, v, u] / focal
         jump = (points[2, r, s] - points[2, v, u]) / pixel
         sums[row, LENGTH] += 1
         sums[row, DIRECT] += span == 1
         sums[row, DISTANCE] += math.sqrt(math.sqrt(span * span + jump * jump))
         sums[row, CONTRAST] += math.sqrt(contrast)
-        sums[row, HEIGHT] += height + ground[3]
-        if abs(jump) > 2.5 + 0.5 * span + 3 * roughness[v, u]:
+        sums[row, HEIGHT] += (
+            height_above(ground, 0, points, v, u) + height_above(ground, 0, points, r, s)
+        ) / 2
+        if abs(jump) > MAX_JUMP + span / 2 + 3 * roughness[v, u]:
             sums[row, FIRST_NEARER if jump > 0 else SECOND_NEARER] += 1
             continue
+        a, b = ids[v, u], ids[r, s]
         own_a, own_b = height_above(planes, a, points, v, u), height_above(planes, b, points, r, s)
         off_a, off_b = height_above(planes, b, points, v, u), height_above(planes, a, points, r, s)
         sums[row, TOUCHING] += 1
-        sums[row, TURN] += 1 - dot
+        sums[row, TURN] += turn
         sums[row, BEND] += bend
-        sums[row, CONCAVE] += bend < -0.2
-        sums[row, EDGE] += math.sqrt(min(max(edges[v, u], edges[r, s]), 9.0))
+        sums[row, CONCAVE] += bend < CONCAVE_BEND
+        sums[row, EDGE] += min(math.sqrt(max(edges[v, u], edges[r, s])), 3.0)
         sums[row, STEP] += abs(off_a - own_a + own_b - off_b) / pixel
         sums[row, GROOVE] += (own_a + own_b) / pixel
         sums[row, FIRST_RISE] += off_a / pixel
         sums[row, SECOND_RISE] += off_b / pixel
-    return pairs[:count], sums[:count]

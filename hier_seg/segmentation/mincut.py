@@ -13,7 +13,7 @@ FLAT_CUT = 0.5
 
 @kernel
 def _contract_by_adjacency(count: int, pairs: Ints, weights: Floats, bound: float, sets: Ints) -> None:
-    """Visit nodes in maximum-adjacency order, and join the ends of each edge that no cut below `bound` crosses.
+    """Visit nodes in maximum-adjacency order, and contract each edge that no cut below `bound` crosses.
 
     Nagamochi and Ibaraki: an edge's ends are connected at least as strongly as the later one is attached to
     the visited nodes once that edge is counted.

@@ -136,7 +136,7 @@ def _facet_sums(
             if i >= 0:
                 height, squares, color_squares = ground[3], 0.0, 0.0
                 for axis in range(3):
-                    position, shade = np.float64(points[axis, v, u]), np.float64(color[v, u, axis])
+                    position, shade = 1.0 * points[axis, v, u], 1.0 * color[v, u, axis]
                     sums[i, axis] += position
                     sums[i, 3 + axis] += normals[axis, v, u]
                     sums[i, 6 + axis] += shade

@@ -1,7 +1,5 @@
 """Ückermann's hierarchical segmentation, from a depth image to a forest of segments."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -17,14 +15,14 @@ from hier_seg.segmentation.normals import make_cloud
 from hier_seg.segmentation.outline import draw_leaves
 from hier_seg.segmentation.regions import Regions
 from hier_seg.segmentation.smoothing import TemporalFilter, smooth_depth
-from hier_seg.segmentation.supports import find_supports
+from hier_seg.segmentation.supports import find_supports, number_objects
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
 
 WEAKEST_BOND = -3.0
 """Log odds. A pair that is judged less likely has no edge."""
 BOND_GAIN = 2.0
-"""An edge's weight is the paper's times its odds to this power, so the paper decides only what is doubtful."""
+"""An edge's weight is the paper's times its odds to this power, so the paper decides the doubtful cases."""
 
 
 class Segmenter:
@@ -43,8 +41,7 @@ class Segmenter:
         """The forest of one frame. It has no leaves if the frame has no depth."""
         timings: dict[str, float] = {}
         with timed(timings, "total"):
-            tree = self._segment(frame, timings)
-        return replace(tree, timings_ms=timings)
+            return self._segment(frame, timings)
 
     def _segment(self, frame: Frame, timings: dict[str, float]) -> SegmentTree:
         with timed(timings, "smoothing"):
@@ -55,9 +52,9 @@ class Segmenter:
             facets = find_facets(cloud)
         if not len(facets.planes):
             none = np.zeros(0, np.int32)
-            return SegmentTree(facets.ids, none, np.zeros(0, np.float32), none.reshape(0, 2), none)
+            return SegmentTree(facets.ids, none, np.zeros(0, np.float32), none.reshape(0, 2), none, timings)
         with timed(timings, "patches"):
-            color = np.asarray(cv2.resize(frame.color, facets.ids.shape[::-1]))
+            color = np.asarray(cv2.resize(frame.color, facets.ids.shape[::-1]), np.uint8)
             regions = Regions.of(cloud, color, facets)
             patches, borders = join_patches(regions, Borders.of(regions), self._judge)
             large, _ = find_supports(patches)
@@ -65,11 +62,13 @@ class Segmenter:
             pairs, weights = self._connect(patches, borders, large)
         with timed(timings, "cut"):
             parent, cost = cut_recursively(len(patches), pairs, weights)
-            objects = _number_objects(patches, flat_cut(parent, cost, len(patches)), large)
+            objects = number_objects(
+                patches, borders, flat_cut(parent, cost, len(patches)), large, self._judge
+            )
         with timed(timings, "leaves"):
             leaves = draw_leaves(cloud, facets, patches.of_facet)
         adjacency = np.sort(borders.pairs[borders.sums[:, DIRECT] > 0], axis=1).astype(np.int32)
-        return SegmentTree(leaves, parent, cost, adjacency, objects)
+        return SegmentTree(leaves, parent, cost, adjacency, objects, timings)
 
     def _connect(self, patches: Regions, borders: Borders, supports: Bools) -> tuple[Ints, Floats]:
         """The weighted connectivity graph. No edge joins an object to a supporting surface."""
@@ -83,13 +82,3 @@ class Segmenter:
         kept = bonds > WEAKEST_BOND
         pairs = borders.pairs[kept]
         return pairs, edge_weights(pairs, kinds[kept]) * np.exp(BOND_GAIN * bonds[kept])
-
-
-def _number_objects(patches: Regions, group: Ints, large: Bools) -> Ints:
-    """Number the groups of the flat cut from 1, with 0 for those that are supporting surfaces.
-
-    Small pieces of a surface are settled only now, since the floor of a pot is level with the table too.
-    """
-    _, supports = find_supports(patches.merged(group))
-    supports[group[large]] = True
-    return np.asarray(np.cumsum(~supports) * ~supports, np.int32)[group]

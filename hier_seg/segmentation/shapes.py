@@ -131,7 +131,7 @@ def axis_moments(samples: Floats, across: Floats) -> Floats:
 def fit_axes(sums: Floats) -> Floats:
     """The upright axis that the normals meet, as those of a mug or a bowl do, inside and out.
 
-    Rows of its two coordinates, the RMS by which the normals miss it, and its distance from the points' centre.
+    Rows of its two coordinates, the RMS by which the normals miss it, and its distance from the points' mean.
     """
     axes = np.empty((len(sums), 4))
     for i in range(len(sums)):

@@ -79,7 +79,7 @@ def smooth_depth(frame: Frame, temporal: TemporalFilter) -> InverseDepth:
     depth = _sample(frame.depth, _at_most(frame.intrinsics, FINE_PIXELS))
     with np.errstate(all="ignore"):
         fine = np.where((depth > NEAREST) & (depth < FARTHEST), 1 / depth, np.float32(0))
-    sharp = _sample(cv2.medianBlur(fine, 3), camera)
+    sharp = _sample(np.asarray(cv2.medianBlur(fine, 3), np.float32), camera)
     step = max(depth_step(fine), FINEST_STEP)
     noise = np.sqrt(KINECT_NOISE**2 + np.square(step * sharp * sharp) / 12)
     roughness = noise * float(camera.fx) / np.maximum(sharp, 1 / FARTHEST)

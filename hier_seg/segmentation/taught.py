@@ -17,7 +17,7 @@ from hier_seg.errors import HierarchyError, InputError, ModelError, UnknownLabel
 from hier_seg.files import write_atomically
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import UNKNOWN, Hierarchy, Label, normalize
-from hier_seg.segmentation.appearance import BINS, Appearances
+from hier_seg.segmentation.appearance import BINS, RANGES, Appearances
 from hier_seg.segmentation.classifier import Recognition, describe, pointed_at, recognise
 from hier_seg.segmentation.tree import SegmentTree
 
@@ -36,22 +36,24 @@ class Example:
     """Whether the hierarchy lacked the name."""
     type_of: str
     part_of: str
-    volume: float
+    size: float
     elongation: float
+    flatness: float
     brightness: float
+    contrast: float
     histogram: list[float]
 
     def __post_init__(self) -> None:
         names = (self.name, self.type_of, self.part_of)
         if self.name in ("", UNKNOWN) or any(name != normalize(name) for name in names):
             raise ValueError(f"{names} are not label names")
-        sizes = (self.volume, self.elongation, self.brightness)
+        values = [getattr(self, name) for name in RANGES] + self.histogram
         shares = (
             len(self.histogram) == BINS**2
             and min(self.histogram) >= 0
             and abs(sum(self.histogram) - 1) < 0.01
         )
-        if not (shares and all(0 < size < 1e9 for size in sizes)):
+        if not (shares and all(abs(value) < 100 for value in values)):
             raise ValueError(f"the features of {self.name!r} are out of range")
 
 
@@ -83,7 +85,8 @@ class TaughtObjects:
         """The taught objects in a frame, each before those inside it."""
         if not self.examples or not tree.leaf_count:
             return []
-        return recognise(frame, tree, [example.name for example in self.examples], self._features)
+        names, wholes = [x.name for x in self.examples], [x.part_of for x in self.examples]
+        return recognise(frame, tree, names, wholes, self._features)
 
     def teach(
         self,
@@ -96,7 +99,7 @@ class TaughtObjects:
         type_of: str = "",
         part_of: str = "",
     ) -> tuple[str, Ints]:
-        """Store a view of the object at `pixels` (u, v), or of just the patches there if it is a part.
+        """Store a view of the object at `pixels` (u, v), or of just the branch there if it is a part.
 
         `hierarchy` is the one without taught names. Returns the label, and the leaves that were learned.
         """
@@ -158,7 +161,7 @@ class TaughtObjects:
 
 
 def _place(known: Hierarchy, base: Hierarchy, name: str, type_of: str, part_of: str) -> tuple[Label, bool]:
-    """The label that a user means, and whether it is new to `base`. A taught name keeps its place by default."""
+    """The label that a user means, and whether `base` lacks it. A taught name keeps its place by default."""
     spelt = normalize(name)
     if spelt in ("", UNKNOWN) or len(spelt) > MAX_NAME or not spelt.isprintable():
         raise InputError(
@@ -185,5 +188,6 @@ def _read(path: Path) -> list[Example]:
         return [Example(**example) for example in content["examples"]]
     except (OSError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise ModelError(
-            f"cannot read the taught objects in {path} ({error}): restore the file, or move it away to start afresh"
+            f"cannot read the taught objects in {path} ({error}): "
+            "restore the file, or move it away to start afresh"
         ) from error

@@ -28,12 +28,15 @@ def clutter(seed: int, variant: int = 0) -> tuple[Frame, Ints]:
     for _ in range(rng.integers(2, 20)):
         thing = _thing(rng)
         any(heap.add(thing, spread) for _ in range(_TRIES))
+    things = heap.things
+    if rng.random() < 0.2:  # All alike, so that shape alone must tell them apart.
+        things = [replace(thing, color=things[0].color, printed=0.0) for thing in things]
     top = table(rng.uniform(0.9, 1.3), rng.uniform(0.9, 1.3), _color(rng))
     distance = rng.uniform(0.75, 1.05) if rng.random() < 0.8 else rng.uniform(1.1, 2.0)
     pitch = math.radians(rng.uniform(28, 55))
     eye = distance * np.array([0, -math.cos(pitch), math.sin(pitch)])
     pose = optical_pose(eye, rng.normal((0, 0, 0.05), 0.03))
-    return photograph([top, *heap.things], pose, rng, rng.uniform(0.5, 1.3))
+    return photograph([top, *things], pose, rng, rng.uniform(0.5, 1.3))
 
 
 def vessel(outside: list[tuple[float, float]], wall: float = 0.005) -> Mesh:
@@ -161,7 +164,8 @@ class _Heap:
             x, y, beside = self._spots[rng.integers(len(self._spots))]
             yaw = beside + rng.integers(2) * np.pi / 2 + rng.normal(0, 0.05) if rng.random() < 0.5 else yaw
         if way == "on":
-            poses = [placed(*rng.normal((x, y), 0.015), 0, yaw)]
+            x, y = rng.normal((x, y), 0.015)
+            poses = [placed(x, y, 0, yaw)]
         elif way == "leaning":
             x, y = rng.normal((x, y), 0.06)
             poses = [placed(x, y, 0, yaw, tilt) for tilt in np.linspace(-0.9, 0.9, 37)]

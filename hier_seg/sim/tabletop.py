@@ -12,7 +12,7 @@ import numpy as np
 import open3d as o3d
 from numpy.random import Generator
 
-from hier_seg.arrays import Floats, Ints
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.sim.kinect import KINECT, expose, measure_depth
 from hier_seg.sim.mesh import Mesh, box, join, normalized
@@ -57,7 +57,8 @@ def photograph(
     points = rays[..., :3] + rays[..., 3:] * depth[..., None]
     radiance = _paint(things, ids, points, normals, np.sign(facing), rng)
     shift = np.array([[1, 0, rng.normal(0, 2 * wear)], [0, 1, rng.normal(0, 2 * wear)]])  # Poor registration.
-    color = expose(cv2.warpAffine(radiance, shift, _SHAPE[::-1], borderMode=cv2.BORDER_REPLICATE), rng)
+    radiance = np.asarray(cv2.warpAffine(radiance, shift, _SHAPE[::-1], borderMode=cv2.BORDER_REPLICATE))
+    color = expose(radiance, rng)
     depth += np.array([*(thing.rough for thing in things), 0], np.float32).take(ids) * _blobs(rng, 7)
     depth, ids, lost = _wear(depth, ids, rng, wear)
     measured = measure_depth(depth, cv2.dilate(np.abs(facing), np.ones((3, 3))) * ~lost, rng)
@@ -72,7 +73,7 @@ def _blobs(rng: Generator, size: int) -> Floats:
     return np.asarray(cv2.resize(noise, _SHAPE[::-1], interpolation=cv2.INTER_CUBIC))
 
 
-def _wear(depth: Floats, ids: Ints, rng: Generator, wear: float) -> tuple[Floats, Ints, Floats]:
+def _wear(depth: Floats, ids: Ints, rng: Generator, wear: float) -> tuple[Floats, Ints, Bools]:
     """What matching a window of the pattern does to true depth. Also returns where the match fails."""
     for _ in range(round(wear * rng.uniform(0.5, 2))):  # The nearer surface claims a pixel more.
         nearest = cv2.erode(depth, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
@@ -82,7 +83,9 @@ def _wear(depth: Floats, ids: Ints, rng: Generator, wear: float) -> tuple[Floats
                 claimed & (np.roll(depth, shift, axis) == nearest), np.roll(before, shift, axis), ids
             )
         depth = np.where(claimed, nearest, depth)
-    w = cv2.bilateralFilter(1 / depth, 7, 0.012 * rng.uniform(0.7, 1.8) * wear + 1e-4, 3)
+    w = np.asarray(
+        cv2.bilateralFilter(1 / depth, 7, 0.012 * rng.uniform(0.7, 1.8) * wear + 1e-4, 3), np.float32
+    )
     jumps = cv2.morphologyEx(w, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0.05
     near_jumps = cv2.GaussianBlur(jumps.astype(np.float32), (0, 0), 2)
     lost = (

@@ -31,7 +31,7 @@ def command() -> None:
 @click.option("--frame", "frame_name", metavar="NAME", help="The frame to look at. Default: the first.")
 @click.option("--type-of", default="", metavar="LABEL", help="What it is a type of.")
 @click.option(
-    "--part-of", default="", metavar="LABEL", help="Its whole. Only the patches pointed at are learned."
+    "--part-of", default="", metavar="LABEL", help="Its whole. Only the part pointed at is learned."
 )
 @click.option(
     "--picture", type=click.Path(dir_okay=False, path_type=Path), help="Draw what was learned here."
