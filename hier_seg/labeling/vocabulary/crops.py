@@ -10,7 +10,6 @@ from hier_seg.labeling.vocabulary.candidates import Candidate
 
 _CONTEXT = 1.3  # The crop's side over the object's.
 _HALO = 21  # Pixels of the crop that stay sharp around the mask, whose outline is rough.
-_BRIGHT, _MAX_GAIN = 200, 2.5  # A dim object is brightened until its highlights reach this level.
 
 
 def crop(color: Image, candidate: Candidate) -> Image:
@@ -21,10 +20,8 @@ def crop(color: Image, candidate: Candidate) -> Image:
     room = np.subtract(color.shape[1::-1], side)
     centred = candidate.box[:2] - np.array([side - width, side - height]) // 2
     corner = np.clip(centred, np.minimum(room, 0), np.maximum(room, 0))
-    square = cv2.getRectSubPix(color, (side, side), (corner + (side - 1) / 2).tolist())
-    brightest = np.percentile(color[candidate.window][candidate.mask][::4].max(axis=1), 95)
-    square = cv2.convertScaleAbs(
-        resized(np.asarray(square), SIDE, SIDE), alpha=np.clip(_BRIGHT / max(brightest, 1), 1, _MAX_GAIN)
+    square = resized(
+        np.asarray(cv2.getRectSubPix(color, (side, side), (corner + (side - 1) / 2).tolist())), SIDE, SIDE
     )
     columns, rows = candidate.box[:2] - corner
     mask = np.pad(candidate.mask, ((rows, side - height - rows), (columns, side - width - columns)))

@@ -25,6 +25,9 @@ RULED_OUT = 0.05
 """For the head's classes of large things, where it does not suggest them."""
 UNLISTED = 0.6
 """For a rival: what a user lists is likelier to be there."""
+COLOUR_SLACK = 0.006
+"""Of similarity, by which "red can" may beat "Coke": halfway between rendered Cokes and other red cans."""
+_CONFUSION = 0.6
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
 
@@ -70,18 +73,20 @@ class Namer:
         for index, name in enumerate(self._names):
             for kind in scope.kinds[name]:
                 self._members[kind].append(index)
+        self._confusable = {
+            name: [self._index[other] for other in _confusable(scope, described, name)]
+            for name in scope.suggested
+        }
         self._odds = np.array([1.0 if name in scope.open else RULED_OUT for name in self._names])
         self._parts = [self._index[name] for name in scope.open_parts]
 
     def name_object(self, embedding: Floats, area: int, hint: Hint) -> Verdict | None:
         """The open label that a crop of `area` pixels shows, with the head's hint as a prior."""
-        hierarchy, odds = self._scope.hierarchy, self._odds.copy()
+        odds = self._odds.copy()
         for label, share in hint.items():
             if label not in CATCH_ALLS:
                 odds[self._members[label]] += HEAD_ODDS * share
-                # The head confuses what is interchangeable: it has seen mugs labelled as cups.
-                for family in hierarchy[label].type_of:
-                    odds[self._members[family]] += HEAD_ODDS * share * hierarchy[family].interchangeable
+                odds[self._confusable.get(label, [])] += HEAD_ODDS * share * _CONFUSION
         prior = np.log(odds)
         prior[self._parts] = -np.inf
         return self._verdict(embedding, area, prior, self._scope.open)
@@ -105,7 +110,7 @@ class Namer:
         for subtype in likely & self._lookalikes.keys():
             parent, lookalike = self._lookalikes[subtype]
             own, total = self._index[parent], shares[self._members[parent]].sum() + 1e-12
-            gain = max(float((lookalike @ evidence).max()) - fits[own], 0)
+            gain = max(float((lookalike @ evidence).max()) - fits[own] - sharpness * COLOUR_SLACK, 0)
             for name in likely:
                 if subtype in kinds[name]:
                     confidences[name] *= float(total / (total + np.expm1(gain) * shares[own]))
@@ -121,6 +126,21 @@ def _rows(vectors: dict[str, Floats], texts: list[str]) -> Floats:
     return np.array([vectors[text] for text in texts], np.float32).reshape(-1, CHANNELS)
 
 
+def _confusable(scope: Scope, described: dict[str, list[str]], name: str) -> set[str]:
+    """What else the head's class may mean: it has seen mugs labelled `cup`, and sodas labelled `bottle`."""
+    families = {kind for kind in scope.hierarchy[name].type_of if scope.hierarchy[kind].interchangeable}
+    roots = families | {other for other in scope.small if _mentions(described[other], name)}
+    return {
+        other
+        for other in scope.small
+        if roots.intersection(scope.kinds[other]) and name not in scope.kinds[other]
+    }
+
+
+def _mentions(texts: list[str], words: str) -> bool:
+    return any(f" {words} " in f" {text} " for text in texts)
+
+
 def _lookalike(subtype: Floats, coloured: Floats) -> Floats:
     """Of a parent's phrases in every colour, those in the colour that the subtype is known for."""
     by_colour = coloured.reshape(len(phrases.COLOURS), -1, CHANNELS)
@@ -132,6 +152,6 @@ def _lookalike(subtype: Floats, coloured: Floats) -> Floats:
 
 def _rivals(vectors: dict[str, Floats], covered: list[str]) -> Floats:
     """The rivals' embeddings, without those that a label covers, as "beer" covers "can of beer"."""
-    texts = [text for text in phrases.rivals() if not any(f" {own} " in f" {text} " for own in covered)]
+    texts = [text for text in phrases.rivals() if not any(_mentions([text], own) for own in covered)]
     rivals, labels = _rows(vectors, texts), _rows(vectors, covered)
     return np.asarray(rivals[(rivals @ labels.T).max(axis=1, initial=0) < SYNONYM])

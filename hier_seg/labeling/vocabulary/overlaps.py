@@ -6,6 +6,7 @@ from hier_seg.labeling.vocabulary.naming import Verdict
 Named = tuple[Candidate, Verdict]
 _INSIDE = 0.5  # Of the smaller candidate's pixels.
 _SIDE_BY_SIDE = 0.3  # Of the narrower one's columns: pieces that share fewer are separate objects.
+_CRUMB = 0.35  # Of the larger candidate's pixels.
 _MUCH_LARGER = 1.3
 _WORSE_FIT = 0.01  # An outer candidate that fits its name so much worse has taken in something else.
 
@@ -17,14 +18,14 @@ def choose(named: list[Named]) -> list[Named]:
         inside = [old for old in kept if old[0].shared(new[0]) > _INSIDE * old[0].area]
         if not inside or _completes(new, inside):
             kept = [*(old for old in kept if old not in inside), new]
-    return kept[::-1]
+    return [pair for pair in kept[::-1] if not any(_is_crumb(pair, other) for other in kept)]
 
 
 def _completes(outer: Named, inside: list[Named]) -> bool:
     """Whether the outer candidate is the object of which the others are fragments, and not a group."""
     candidate, verdict = outer
     main, main_verdict = max(inside, key=lambda pair: pair[0].area)
-    if any(_side_by_side(main, other) for other, _ in inside):
+    if any(_shared_columns(main, x) < _SIDE_BY_SIDE and x.area > _CRUMB * main.area for x, _ in inside):
         return False
     if candidate.area > _MUCH_LARGER * main.area and main.is_compact and not candidate.is_compact:
         return False
@@ -32,6 +33,15 @@ def _completes(outer: Named, inside: list[Named]) -> bool:
     return not vaguer and verdict.fit > main_verdict.fit - _WORSE_FIT
 
 
-def _side_by_side(a: Candidate, b: Candidate) -> bool:
-    shared = min(a.box[2], b.box[2]) - max(a.box[0], b.box[0])
-    return shared < _SIDE_BY_SIDE * min(a.mask.shape[1], b.mask.shape[1]) and b.area > _SIDE_BY_SIDE * a.area
+def _is_crumb(small: Named, large: Named) -> bool:
+    """Whether a piece lies against a much larger thing of its own kind, as the lid of a can does."""
+    (piece, verdict), (whole, whole_verdict) = small, large
+    if piece.area >= _CRUMB * whole.area or verdict.label not in whole_verdict.confidences:
+        return False
+    gap = max(piece.box[1], whole.box[1]) - min(piece.box[3], whole.box[3])
+    return gap <= 0 and _shared_columns(piece, whole) > 1 - _SIDE_BY_SIDE
+
+
+def _shared_columns(a: Candidate, b: Candidate) -> float:
+    """As a share of the narrower one's."""
+    return (min(a.box[2], b.box[2]) - max(a.box[0], b.box[0])) / min(a.mask.shape[1], b.mask.shape[1])

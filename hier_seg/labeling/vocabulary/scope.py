@@ -24,6 +24,7 @@ class Scope:
         self.small = {name for name in self.wholes if SMALL_THING in self.kinds[name][1:]}
         self.added = set(self.wholes) - known - self.small
         """The untrained labels that may be of any size."""
+        self.suggested = self.small.intersection(trained)
         self.open = self.small | self.added
         self.has_small_classes = SMALL_THING in known
         self.open_parts = sorted(parts - known)
