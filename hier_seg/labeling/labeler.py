@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hier_seg.frame import Frame
@@ -22,6 +23,7 @@ from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.scores import LabelSpace
 from hier_seg.labeling.segments import score_segments
 from hier_seg.labeling.vocabulary import Vocabulary
+from hier_seg.labeling.vocabulary.hints import ask_head
 from hier_seg.segmentation.taught import TaughtObjects
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
@@ -117,8 +119,9 @@ class Labeler:
     ) -> Labeling:
         """Add what the CRF has no scores for: names from text, parts inside wholes, and taught objects."""
         frame, tree = evidence.frame, evidence.tree
+        hinter = partial(ask_head, self._head, evidence)
         labeling = self._vocabulary.refine(
-            frame, tree, labeling, attention=attention, budget=crop_budget, hedge=hedge
+            frame, tree, labeling, attention=attention, budget=crop_budget, hedge=hedge, hinter=hinter
         )
         labeling = self._parts.refine(evidence, labeling)
         if self._taught.refresh():
