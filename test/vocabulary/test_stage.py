@@ -64,11 +64,9 @@ def vocabulary(shared_vocabulary):
 
 @pytest.fixture
 def crops(monkeypatch):
-    """The candidates that have been cropped."""
+    """An entry for each crop that is made."""
     made, crop = [], stage.crop
-    monkeypatch.setattr(
-        stage, "crop", lambda color, candidate: made.append(candidate) or crop(color, candidate)
-    )
+    monkeypatch.setattr(stage, "crop", lambda *arguments: made.append(arguments) or crop(*arguments))
     return made
 
 

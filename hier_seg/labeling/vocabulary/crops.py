@@ -8,14 +8,15 @@ from hier_seg.labeling.encoders.graph import resized
 from hier_seg.labeling.encoders.siglip import SIDE
 from hier_seg.labeling.vocabulary.candidates import Candidate
 
-_CONTEXT = 1.3  # The crop's side over the object's.
+CONTEXTS = (1.3, 1.7)
+"""The crop's side over the object's, for the first look and for a second one."""
 _HALO = 21  # Pixels of the crop that stay sharp around the mask, whose outline is rough.
 
 
-def crop(color: Image, candidate: Candidate) -> Image:
+def crop(color: Image, candidate: Candidate, look: int = 0) -> Image:
     """A square around a candidate, blurred outside it so that it does not take a neighbour's name."""
     height, width = candidate.mask.shape
-    side = round(_CONTEXT * max(height, width))
+    side = round(CONTEXTS[look] * max(height, width))
     # The square stays inside the frame if it can, so an object that the frame cuts off looks cut off.
     room = np.subtract(color.shape[1::-1], side)
     centred = candidate.box[:2] - np.array([side - width, side - height]) // 2

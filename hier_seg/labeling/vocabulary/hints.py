@@ -33,9 +33,9 @@ def ask_head(head: Head, evidence: Evidence, candidates: Sequence[Candidate]) ->
     return [{head.classes[n]: float(row[n]) for n in np.flatnonzero(row > _MIN_SHARE)} for row in shares]
 
 
-def ask_regions(candidates: Sequence[Candidate]) -> list[Hint]:
-    """For a labelling that comes without its head."""
-    return [{candidate.host.label: candidate.host.confidence} for candidate in candidates]
+def named_share(scope: Scope, hint: Hint) -> float:
+    """How sure the head is that this is one of the small things that it knows."""
+    return sum(share for label, share in hint.items() if label in scope.small)
 
 
 def shortlist(
@@ -45,7 +45,7 @@ def shortlist(
     ranked = []
     for candidate, given in zip(candidates, hints, strict=True):
         hint = {label: share for label, share in given.items() if label in scope.hierarchy}
-        named = sum(share for label, share in hint.items() if label in scope.small)
+        named = named_share(scope, hint)
         smallness = named + hint.get(SMALL_THING, 0)
         plausible = smallness >= MIN_SMALLNESS or scope.added or not scope.has_small_classes
         if candidate.is_host or (plausible and (candidate.area >= MIN_UNSUGGESTED or named >= _SUGGESTED)):

@@ -27,7 +27,7 @@ UNLISTED = 0.6
 """For a rival: what a user lists is likelier to be there."""
 COLOUR_SLACK = 0.006
 """Of similarity, by which "red can" may beat "Coke": halfway between rendered Cokes and other red cans."""
-_CONFUSION = 0.6
+_CONFUSION = 0.4
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
 

@@ -18,7 +18,7 @@ def choose(named: list[Named]) -> list[Named]:
         inside = [old for old in kept if old[0].shared(new[0]) > _INSIDE * old[0].area]
         if not inside or _completes(new, inside):
             kept = [*(old for old in kept if old not in inside), new]
-    return [pair for pair in kept[::-1] if not any(_is_crumb(pair, other) for other in kept)]
+    return [pair for pair in kept[::-1] if not any(_borrows(pair, other) for other in kept)]
 
 
 def _completes(outer: Named, inside: list[Named]) -> bool:
@@ -33,13 +33,14 @@ def _completes(outer: Named, inside: list[Named]) -> bool:
     return not vaguer and verdict.fit > main_verdict.fit - _WORSE_FIT
 
 
-def _is_crumb(small: Named, large: Named) -> bool:
-    """Whether a piece lies against a much larger thing of its own kind, as the lid of a can does."""
-    (piece, verdict), (whole, whole_verdict) = small, large
-    if piece.area >= _CRUMB * whole.area or verdict.label not in whole_verdict.confidences:
+def _borrows(named: Named, other: Named) -> bool:
+    """Whether a scrap, such as a can's lid or the table around it, has its name from the thing itself."""
+    (scrap, verdict), (thing, own) = named, other
+    if verdict.label not in own.confidences or verdict.fit >= own.fit:
         return False
-    gap = max(piece.box[1], whole.box[1]) - min(piece.box[3], whole.box[3])
-    return gap <= 0 and _shared_columns(piece, whole) > 1 - _SIDE_BY_SIDE
+    touching = max(scrap.box[1], thing.box[1]) <= min(scrap.box[3], thing.box[3])
+    aligned = _shared_columns(scrap, thing) > 1 - _SIDE_BY_SIDE
+    return touching and aligned and (scrap.area < _CRUMB * thing.area or not scrap.is_compact)
 
 
 def _shared_columns(a: Candidate, b: Candidate) -> float:

@@ -1,22 +1,22 @@
 """The stage that follows the CRF: scores crops within a budget, and names what they show."""
 
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from hier_seg.frame import Frame
-from hier_seg.hierarchy import UNKNOWN, Hierarchy
+from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.encoders.siglip import CropEncoder
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, find_pieces
-from hier_seg.labeling.vocabulary.crops import crop
-from hier_seg.labeling.vocabulary.hints import Hint, Hinter, ask_regions, shortlist
-from hier_seg.labeling.vocabulary.naming import Namer, Verdict
+from hier_seg.labeling.vocabulary.crops import CONTEXTS, crop
+from hier_seg.labeling.vocabulary.hints import Hint, Hinter, ask_regions, named_share, shortlist
+from hier_seg.labeling.vocabulary.naming import SURE, Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
-from hier_seg.labeling.vocabulary.scope import OBJECT, SMALL_THING, Scope
+from hier_seg.labeling.vocabulary.painting import paint, withhold_name
+from hier_seg.labeling.vocabulary.scope import OBJECT, Scope
 from hier_seg.labeling.vocabulary.tracks import Sighting, Track, Tracks
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
@@ -40,7 +40,8 @@ class Vocabulary:
         self._namer = Namer(self._scope, models_dir)
         self._encoder = CropEncoder(models_dir)
         self._tracks = Tracks()
-        self._budget: int | None = None
+        self._budget = 0
+        """The crops that the present frame has left."""
 
     def reset(self) -> None:
         """Forget earlier frames."""
@@ -60,20 +61,21 @@ class Vocabulary:
         """Score at most `budget` new crops, first those that may be a label in `attention`.
 
         With no budget, all that bear on `attention` are scored. A small thing that fits no label becomes
-        `unknown`, or without `hedge` keeps the class `otherprop`.
+        `unknown`, or without `hedge` keeps the class `otherprop`. `hinter` asks the head about candidates.
         """
         scope, timings = self._scope, dict(labeling.timings_ms)
         with timed(timings, "crops"):
             attention = [label for label in attention if label in scope.hierarchy]
             self._tracks.advance(frame.stamp)
-            self._budget = budget
+            self._budget = sys.maxsize if budget is None else budget
             wanted = any(map(scope.decides, attention))
             needed = wanted or budget is not None or not attention
             wide = not scope.added.isdisjoint(attention)
             found = find_objects(scope, frame, tree, labeling, every_region=wide) if needed else []
             hints = shortlist(scope, found, hinter(found) if found else [], attention)
             scored = self._score(frame, list(hints))
-            labeling = self._name_objects(labeling, scored, hints, hedge, wanted)
+            verdicts = [self._name(frame, item, hints[item.candidate]) for item in scored]
+            labeling = self._draw(labeling, scored, verdicts, hedge, wanted)
             if scope.open_parts:
                 labeling = self._name_parts(frame, tree, labeling)
         return replace(labeling, timings_ms=timings)
@@ -90,45 +92,46 @@ class Vocabulary:
         for n in due:
             embedding = self._encoder(crop(frame.color, candidates[n]))
             tracks[n], pending[n] = self._tracks.add(sightings[n], embedding, tracks[n]), False
-        if self._budget is not None:
-            self._budget -= len(due)
+        self._budget -= len(due)
         return list(map(_Scored, candidates, tracks, pending))
 
-    def _name_objects(
+    def _name(self, frame: Frame, item: _Scored, hint: Hint) -> Verdict | None:
+        """Where the head sees a small thing but its crop fits nothing, spare budget buys a second look."""
+        if not (track := item.track):
+            return None
+        verdict = self._namer.name_object(track.embedding, track.scored.area, hint)
+        if (
+            verdict
+            or track.looks == len(CONTEXTS)
+            or self._budget < 1
+            or named_share(self._scope, hint) < SURE
+        ):
+            return verdict
+        self._budget -= 1
+        track.add_look(self._encoder(crop(frame.color, item.candidate, track.looks)))
+        return self._name(frame, item, hint)
+
+    def _draw(
         self,
         labeling: Labeling,
         scored: list[_Scored],
-        hints: dict[Candidate, Hint],
+        verdicts: list[Verdict | None],
         hedge: bool,
         wanted: bool,
     ) -> Labeling:
-        scope, draft = self._scope, Draft.of(self._scope.hierarchy, labeling)
+        draft = Draft.of(self._scope.hierarchy, labeling)
         pending = {item.candidate for item in scored if item.pending}
         waiting = {candidate.host.id for candidate in pending}
-        looked_at = {item.candidate.host.id for item in scored}
+        settled = {item.candidate.host.id for item in scored} - waiting
         for region in labeling.regions:
             # A pending `object` would hold up every search, so it waits only for one that crops decide.
-            label, waits = region.label, region.id in waiting and (wanted or region.label != OBJECT)
-            if not region.whole_id and scope.is_loose(label):
-                # Only a crop can confirm a small thing's name.
-                if label in scope.small:
-                    label = SMALL_THING
-                confidence = region.ancestors.get(label, region.confidence)
-                if hedge and label == SMALL_THING and region.id in looked_at and not waits:
-                    label = UNKNOWN
-                draft.name(region.id, label, confidence, pending=waits)
-            elif waits and scope.may_be_added(label):
-                draft.regions[region.id] = replace(region, pending=True)
-        named = [
-            (item.candidate, verdict)
-            for item in scored
-            if (track := item.track)
-            and (
-                verdict := self._namer.name_object(track.embedding, track.scored.area, hints[item.candidate])
+            waits = region.id in waiting and (wanted or region.label != OBJECT)
+            withhold_name(
+                draft, self._scope, region, pending=waits, fits_nothing=hedge and region.id in settled
             )
-        ]
+        named = [(item.candidate, verdict) for item, verdict in zip(scored, verdicts, strict=True) if verdict]
         for candidate, verdict in choose(named):
-            _apply(draft, candidate, verdict, pending=candidate in pending)
+            paint(draft, candidate, verdict, pending=candidate in pending)
         return draft.finish()
 
     def _name_parts(self, frame: Frame, tree: SegmentTree, labeling: Labeling) -> Labeling:
@@ -145,32 +148,5 @@ class Vocabulary:
                         item.track.embedding, item.track.scored.area, whole.label, parts
                     )
                 ):
-                    _apply(draft, item.candidate, verdict, whole_id=whole.id)
+                    paint(draft, item.candidate, verdict, whole_id=whole.id)
         return draft.finish()
-
-
-def _apply(
-    draft: Draft, candidate: Candidate, verdict: Verdict, *, whole_id: int = 0, pending: bool = False
-) -> None:
-    """Rename the candidate's region, or cut a new one out of it."""
-    region_id = candidate.host.id if candidate.is_host else max(draft.regions) + 1
-    if candidate.is_host:
-        _give_up_rim(draft, candidate)
-    draft.paint(region_id, candidate.mask, origin=candidate.box[:2])
-    draft.name(
-        region_id,
-        verdict.label,
-        verdict.confidence,
-        whole_id=whole_id,
-        ancestors=verdict.confidences,
-        pending=pending,
-    )
-
-
-def _give_up_rim(draft: Draft, candidate: Candidate) -> None:
-    """Hand a region's pixels to what surrounds it, so that only the candidate's will be its own."""
-    left, top, right, bottom = candidate.host.box
-    ids = draft.instances[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
-    own = ids == candidate.host.id
-    if not own.all():
-        ids[own] = np.bincount(ids[~own]).argmax()

@@ -52,6 +52,12 @@ class Track:
     scored_at: float
     centre: Floats
     seen_at: float
+    looks: int = 1
+
+    def add_look(self, embedding: Floats) -> None:
+        """Average in another crop of the same view."""
+        total = self.looks * self.embedding + embedding
+        self.embedding, self.looks = total / np.linalg.norm(total), self.looks + 1
 
     def is_outgrown(self, sighting: Sighting) -> bool:
         return bool((sighting.size > CLOSER * self.scored.size).any())
