@@ -31,12 +31,16 @@ class View:
         draft.name(1, "fridge", 0.6)
         for brand, label in (suggested or {}).items():
             draft.add(self.cans[brand], label, 0.6)
-        result = vocabulary.refine(frame or self.frame, self.tree, draft.finish(), **options)
+        result = vocabulary.refine(frame or self.frame, self.tree, draft.finish(), hinter=hinter, **options)
         return {b: hierarchy.names[int(np.median(result.labels[m]))] for b, m in self.cans.items()}, result
 
 
+def hinter(candidates):
+    return [{candidate.host.label: 0.6, "otherprop": 0.3} for candidate in candidates]
+
+
 def trained(hierarchy):
-    return [name for name in hierarchy.names if "otherprop" not in hierarchy.types(name)]
+    return [name for name in hierarchy.names if "soda" not in hierarchy.types(name)]
 
 
 def fridge_view(hierarchy):
@@ -146,7 +150,9 @@ def test_object_seen_larger_keeps_its_name_but_is_scored_again(view, vocabulary,
     view.refine(vocabulary, hierarchy)
     draft = Draft(hierarchy, np.ones((720, 960)))
     draft.name(1, "fridge", 0.6)
-    result = vocabulary.refine(view.frame.resized(960, 720), view.tree, draft.finish(), budget=0)
+    result = vocabulary.refine(
+        view.frame.resized(960, 720), view.tree, draft.finish(), hinter=hinter, budget=0
+    )
     assert {region.label for region in result.regions if region.pending} == set(items.SODAS)
 
 

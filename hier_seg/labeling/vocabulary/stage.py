@@ -12,7 +12,7 @@ from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, find_pieces
 from hier_seg.labeling.vocabulary.crops import CONTEXTS, crop
-from hier_seg.labeling.vocabulary.hints import Hint, Hinter, ask_regions, named_share, shortlist
+from hier_seg.labeling.vocabulary.hints import Hint, Hinter, named_share, shortlist
 from hier_seg.labeling.vocabulary.naming import SURE, Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
 from hier_seg.labeling.vocabulary.painting import paint, withhold_name
@@ -53,10 +53,10 @@ class Vocabulary:
         tree: SegmentTree,
         labeling: Labeling,
         *,
+        hinter: Hinter,
         attention: Sequence[str] = (),
         budget: int | None = None,
         hedge: bool = True,
-        hinter: Hinter = ask_regions,
     ) -> Labeling:
         """Score at most `budget` new crops, first those that may be a label in `attention`.
 
