@@ -11,7 +11,7 @@ from scipy import ndimage
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.labeling.result import Labeling, Region
-from hier_seg.labeling.vocabulary.scope import PROP, Scope
+from hier_seg.labeling.vocabulary.scope import OBJECT, PROP, Scope
 from hier_seg.segmentation.tree import SegmentTree
 
 MIN_PIXELS = 300
@@ -74,19 +74,7 @@ def find_objects(
 ) -> list[Candidate]:
     """The flat cut's small objects, the regions that an open label may refine, and a close-up's subject."""
     height, width = frame.depth.shape
-    patches = tree.leaf_image(width, height) + 1
-    patch_areas = np.bincount(patches.ravel(), minlength=tree.leaf_count + 1)
-    found = []
-    for region in labeling.regions:
-        any_size = every_region or region.label in scope.small or scope.may_be_added(region.label)
-        if not region.whole_id and (
-            any_size or scope.is_loose(region.label) or PROP in scope.kinds[region.label]
-        ):
-            whole = Candidate(region.box, labeling.mask(region), region, is_host=True)
-            if scope.is_loose(region.label):
-                whole = _snapped(whole, patches, patch_areas)
-            if _is_legible(whole) and (any_size or _extent(frame, whole) < MAX_EXTENT):
-                found.append(whole)
+    found = list(_regions(scope, frame, tree, labeling, every_region))
     pieces = _pieces(tree.object_image(width, height), labeling)
     found += [piece for piece in pieces if _is_promising(scope, frame, piece)]
     if _relief(frame.depth) < _CLOSE_UP_RELIEF:
@@ -100,6 +88,22 @@ def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Ca
     patches = (tree.leaf_image(width, height) + 1) * (labeling.instances == whole.id)
     pieces = sorted(_pieces(patches, labeling), key=lambda piece: -piece.area)
     return pieces[:_PIECES_PER_WHOLE] if len(pieces) > 1 else []
+
+
+def _regions(
+    scope: Scope, frame: Frame, tree: SegmentTree, labeling: Labeling, every: bool
+) -> Iterator[Candidate]:
+    patches = tree.leaf_image(*frame.depth.shape[::-1]) + 1
+    patch_areas = np.bincount(patches.ravel(), minlength=tree.leaf_count + 1)
+    for region in labeling.regions:
+        any_size = every or region.label in scope.small or scope.may_be_added(region.label)
+        loose = scope.is_loose(region.label)
+        if region.whole_id or not (any_size or loose or PROP in scope.kinds[region.label]):
+            continue
+        given = Candidate(region.box, labeling.mask(region), region, is_host=True)
+        whole = _snapped(given, patches, patch_areas) if loose else given
+        if whole and _is_legible(whole) and (any_size or _extent(frame, whole) < MAX_EXTENT):
+            yield whole
 
 
 def _pieces(ids: Ints, labeling: Labeling) -> Iterator[Candidate]:
@@ -137,13 +141,14 @@ def _subject(labeling: Labeling) -> Iterator[Candidate]:
     return _pieces((stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2]).view(np.uint8), labeling)
 
 
-def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate:
+def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate | None:
     """A region with the outline that depth gives it: its patches in full, and no rim of the table."""
     inside = np.bincount(patches[whole.window][whole.mask], minlength=len(patch_areas))
     owned = 2 * inside > patch_areas
     owned[0] = False
     if inside[owned].sum() < _MIN_SNAPPED * whole.area:
-        return whole
+        # A vague region that is only a stretch of some larger surface is no object.
+        return None if whole.host.label == OBJECT and 2 * inside[0] < whole.area else whole
     margin = max(whole.mask.shape) // 2
     left, top = (max(edge - margin, 0) for edge in whole.box[:2])
     near = patches[top : whole.box[3] + margin, left : whole.box[2] + margin]

@@ -1,5 +1,7 @@
 """Choosing among named candidates that share pixels."""
 
+import numpy as np
+
 from hier_seg.labeling.vocabulary.candidates import Candidate
 from hier_seg.labeling.vocabulary.naming import Verdict
 
@@ -36,7 +38,11 @@ def _completes(outer: Named, inside: list[Named]) -> bool:
 def _borrows(named: Named, other: Named) -> bool:
     """Whether a scrap, such as a can's lid or the table around it, has its name from the thing itself."""
     (scrap, verdict), (thing, own) = named, other
-    if verdict.label not in own.confidences or verdict.fit >= own.fit:
+    if scrap is thing or verdict.label not in own.confidences:
+        return False
+    if min(*np.subtract(thing.box[:2], scrap.box[:2]), *np.subtract(scrap.box[2:], thing.box[2:])) > 0:
+        return thing.is_compact  # The scrap surrounds it.
+    if verdict.fit >= own.fit:
         return False
     touching = max(scrap.box[1], thing.box[1]) <= min(scrap.box[3], thing.box[3])
     aligned = _shared_columns(scrap, thing) > 1 - _SIDE_BY_SIDE
