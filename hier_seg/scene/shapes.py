@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from dataclasses import dataclass
 
@@ -15,7 +14,6 @@ from hier_seg.arrays import Floats
 UP = np.array([0.0, 0.0, 1.0])
 TRIM_SHARE = 0.02  # Of the points at each end of each axis, left out of a fitted box.
 _LEVEL = np.eye(3)
-_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
 def unit(vector: ArrayLike) -> Floats:
@@ -77,9 +75,6 @@ class Box:
     def moved(self, pose: Floats) -> Box:
         """This box, given in the frame of `pose`, in its parent frame."""
         return Box(pose @ self.pose, self.size)
-
-    def corners(self) -> Floats:
-        return transform(self.pose, _CORNERS * self.size)
 
     def distance(self, points: Floats) -> Floats:
         """How far each point is from the box; 0 inside it."""

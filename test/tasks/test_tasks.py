@@ -67,8 +67,9 @@ def rig(hierarchy, labeler):
     return make
 
 
-@pytest.mark.parametrize(("seed", "match"), [(2, Match.EXACT), (3, Match.SUBSTITUTE)])
+@pytest.mark.parametrize(("seed", "match"), [(42, Match.EXACT), (3, Match.SUBSTITUTE)])
 def test_a_coke_or_else_another_soda_comes_from_the_fridge(rig, seed, match):
+    """The first of these fridges stands in a corner."""
     rig = rig("soda", seed)
     result = rig.start(fetch_object, "Coke").run()
     assert (result.error, result.answer.match, rig.verdict().success) == (TaskError.OK, match, 1)
