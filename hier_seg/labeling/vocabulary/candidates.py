@@ -11,7 +11,7 @@ from scipy import ndimage
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.labeling.result import Labeling, Region
-from hier_seg.labeling.vocabulary.scope import OBJECT, PROP, Scope
+from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, OBJECT, PROP, Scope
 from hier_seg.segmentation.tree import SegmentTree
 
 MIN_PIXELS = 300
@@ -23,7 +23,8 @@ SAME_OBJECT = 0.75
 """The intersection over union from which two candidates would give the same crop."""
 _CLOSE_UP_RELIEF = 0.25  # Metres of depth. A frame with less may be all one object, or a photo of one.
 _BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not a close-up's subject.
-_PIECES_PER_WHOLE = 8
+_PIECES_PER_WHOLE = 10
+_TOUCH = 15  # Pixels.
 _MIN_SNAPPED = 0.3  # Of a region. With less of it in patches of its own, depth has missed the object.
 _SLICE = 0.7  # Of the host's width.
 _MIN_SOLIDITY = 0.8
@@ -83,11 +84,21 @@ def find_objects(
 
 
 def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Candidate]:
-    """The largest smooth patches inside an object, which may be its parts."""
+    """What may be an object's parts: its largest smooth patches, and the nameless regions that touch it."""
     height, width = labeling.instances.shape
-    patches = (tree.leaf_image(width, height) + 1) * (labeling.instances == whole.id)
-    pieces = sorted(_pieces(patches, labeling), key=lambda piece: -piece.area)
-    return pieces[:_PIECES_PER_WHOLE] if len(pieces) > 1 else []
+    inside = labeling.instances == whole.id
+    patches = list(_pieces((tree.leaf_image(width, height) + 1) * inside, labeling))
+    near = np.unique(
+        labeling.instances[cv2.dilate(inside.view(np.uint8), np.ones((_TOUCH, _TOUCH), np.uint8)) > 0]
+    )
+    nameless = [
+        r.id
+        for r in labeling.regions
+        if r.id in near and r is not whole and r.label in (*CATCH_ALLS, OBJECT, PROP)
+    ]
+    beside = _pieces(labeling.instances * np.isin(labeling.instances, nameless), labeling)
+    pieces = [*beside, *(patches if len(patches) > 1 else ())]
+    return sorted(pieces, key=lambda piece: -piece.area)[:_PIECES_PER_WHOLE]
 
 
 def _regions(

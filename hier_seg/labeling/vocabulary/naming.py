@@ -27,7 +27,9 @@ UNLISTED = 0.6
 """For a rival: what a user lists is likelier to be there."""
 COLOUR_SLACK = 0.006
 """Of similarity, by which "red can" may beat "Coke": halfway between rendered Cokes and other red cans."""
-_CONFUSION = 0.4
+PART_ODDS = 5.0
+"""For an untrained part at its whole. The whole itself gets twice that, so a tie is no part."""
+_CONFUSION = 0.4  # Of HEAD_ODDS, for what the head may have meant.
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
 
@@ -59,7 +61,9 @@ class Namer:
         texts = phrases.every_phrase(hierarchy)
         vectors = dict(zip(texts, phrases.embed(texts, models_dir), strict=True))
         self._phrases = _rows(vectors, [text for own in described.values() for text in own])
-        self._rivals = _rivals(vectors, [text for name in scope.open for text in described[name]])
+        self._rivals = _rivals(
+            vectors, [text for name in (*scope.open, *scope.open_parts) for text in described[name]]
+        )
         self._lookalikes = {
             name: (parent, _lookalike(_rows(vectors, described[name]), _rows(vectors, coloured)))
             for name in scope.open
@@ -93,8 +97,10 @@ class Namer:
 
     def name_part(self, embedding: Floats, area: int, whole: str, parts: list[str]) -> Verdict | None:
         """Which of `parts` a piece of a `whole` is, if any."""
-        prior = np.full(len(self._names), -np.inf)
-        prior[[self._index[name] for name in (whole, *parts) if name in self._index]] = np.log(HEAD_ODDS)
+        prior = np.log(self._odds)
+        prior[self._parts] = -np.inf
+        prior[[self._index[part] for part in parts]] = np.log(PART_ODDS)
+        prior[[self._index[whole]] if whole in self._index else []] = np.log(2 * PART_ODDS)
         return self._verdict(embedding, area, prior, set(parts))
 
     def _verdict(self, embedding: Floats, area: int, prior: Floats, allowed: set[str]) -> Verdict | None:
