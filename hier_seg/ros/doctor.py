@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -21,8 +21,8 @@ from hier_seg.ros.status import Reports
 from hier_seg.ros.transforms import Transforms
 from hier_seg.ros.views import from_view
 
-_DISCOVERY_TIME = 2.5
-_WATCH_TIME = 3.0
+_WATCH_TIME = 5.0
+"""Seconds: enough for discovery and a few reports."""
 _FRAMES = 5
 
 
@@ -31,10 +31,13 @@ def examine_system(node: Node, topics: Topics, fixed_frame: str | None) -> Itera
     reports = Reports(node)
     trees: deque[SegmentTree] = deque(maxlen=_FRAMES)
     node.create_subscription(SegmentTree, "segments", lambda tree: trees.append(tree), NEWEST)
-    time.sleep(_DISCOVERY_TIME)
     names = [node.resolve_topic_name(spec.name) for spec in perception().nodes]
-    for name in names:
-        yield _of_node(name, reports.latest.get(name))
+    _watch(lambda: bool(trees) and reports.latest.keys() >= set(names))
+    if reports.latest.keys() & names:
+        yield from (_of_node(name, reports.latest.get(name)) for name in names)
+    else:
+        domain = os.environ.get("ROS_DOMAIN_ID", "0")
+        yield Finding("note", f"no node is running here, in ROS domain {domain}: `hier-seg up` starts them")
     if others := sorted(reports.latest.keys() - set(names)):
         yield Finding("note", f"other nodes run as {', '.join(others)}: use --namespace to look at them")
     if trees:
@@ -43,10 +46,15 @@ def examine_system(node: Node, topics: Topics, fixed_frame: str | None) -> Itera
         yield from _examine_camera(node, topics, fixed_frame)
 
 
+def _watch(seen_enough: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _WATCH_TIME
+    while not seen_enough() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
 def _of_node(name: str, report: DiagnosticStatus | None) -> Finding:
     if report is None:
-        domain = os.environ.get("ROS_DOMAIN_ID", "0")
-        return Finding("note", f"{name} is not running in ROS domain {domain}: `hier-seg up` starts it")
+        return Finding("problem", f"{name}: not running, or not reachable from here")
     values = {entry.key: entry.value for entry in report.values}
     if report.level != DiagnosticStatus.OK:
         return Finding("problem", f"{name}: {report.message}")
@@ -56,7 +64,7 @@ def _of_node(name: str, report: DiagnosticStatus | None) -> Finding:
 def _examine_camera(node: Node, topics: Topics, fixed_frame: str | None) -> Iterator[Finding]:
     shots: deque[Shot] = deque(maxlen=_FRAMES)
     transforms, camera = Transforms(node), Camera(node, topics, shots.append)
-    time.sleep(_WATCH_TIME)
+    _watch(lambda: len(shots) == _FRAMES)
     if len(shots) < 2 or camera.topics is None:
         yield Finding("problem", camera.why_silent())
         return

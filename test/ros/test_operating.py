@@ -103,9 +103,11 @@ def test_a_camera_that_starts_later_is_found_and_reported(system, kitchen):
 
 
 def test_the_doctor_finds_a_running_system_healthy(system):
-    doctor = subprocess.run(["hier-seg", "doctor"], capture_output=True, text=True)
-    assert "/labeler: " in doctor.stdout
-    assert "the camera's pose is known" in doctor.stdout
+    def healthy():  # A busy machine may make one checkup find a node late.
+        doctor = subprocess.run(["hier-seg", "doctor"], capture_output=True, text=True)
+        return doctor.returncode == 0 and "pose is known" in doctor.stdout and doctor.stdout
+
+    assert "/labeler: running" in eventually(healthy, 120)
 
 
 @pytest.mark.parametrize("name", NODES)
