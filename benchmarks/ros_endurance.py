@@ -145,9 +145,11 @@ def offline(path):
         trace = ["strace", "-f", "--seccomp-bpf", "-s0", "-e", "trace=connect,sendto,sendmsg,sendmmsg", "-o"]
         run = [sys.executable, __file__, "soak", path, "--minutes", "0.3"]
         subprocess.run([*trace, log.name, *run], check=True, stdout=subprocess.DEVNULL)
-        calls = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', log.read())
+        text = log.read()
+    calls = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', text)
     outside = {address for address in set(calls) if not ipaddress.ip_address(address).is_loopback}
     report("calls that name an address", len(calls), "")
+    report("name look-ups", text.count("htons(53)"), "", "0")
     report(f"addresses other than loopback {sorted(outside) or ''}", len(outside), "", "0")
 
 

@@ -131,7 +131,7 @@ class Camera:
             self._undecided = str(error)
             return
         if topics and (topics := _with_calibrations(topics)) != self.topics:
-            self._node.get_logger().info(f"reading {', '.join(filter(None, astuple(topics)))}")
+            self._node.get_logger().info(f"reading {', '.join(dict.fromkeys(filter(None, astuple(topics))))}")
             self._kinds = survey.kinds
             self._use(topics)
             for topic in (*self._calibrations, *self._images):

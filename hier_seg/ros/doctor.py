@@ -68,7 +68,7 @@ def _examine_camera(node: Node, topics: Topics, fixed_frame: str | None) -> Iter
     if len(shots) < 2 or camera.topics is None:
         yield Finding("problem", camera.why_silent())
         return
-    yield Finding("ok", f"reading {', '.join(filter(None, astuple(camera.topics)))}")
+    yield Finding("ok", f"reading {', '.join(dict.fromkeys(filter(None, astuple(camera.topics))))}")
     frames = []
     for shot in shots.copy():
         try:
