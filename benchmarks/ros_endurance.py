@@ -40,7 +40,7 @@ def soak(path, minutes):
     """A looping 30 Hz replay with steady /find_object calls. The first fifth is the warm-up."""
     with running(replaying(perception(), path, loop=True, rate=30.0)) as rig:
         rig.wait_for_answers()
-        lags, stretches, failed, count = [], [], 0, 0
+        lags, stretches, failed, count = [], [], Counter(), 0
         rig.node.create_subscription(
             Header, "remembered", lambda h: lags.append(time.time() - seconds(h)), 10
         )
@@ -48,11 +48,12 @@ def soak(path, minutes):
             lags.clear()
             calls = rig.keep_asking(60 * minutes / _STRETCHES)
             count += len(calls)
-            failed += sum(reply is None or reply.error_code not in ANSWERED for reply, _ in calls)
+            failed.update(reply and reply.error_code for reply, _ in calls)
             memory = sum(process.memory_info().rss for process in rig.usage().values())
             stretches.append((np.median([trip for _, trip in calls]), np.median(lags), memory))
     trips, lags, memory = np.transpose(stretches[_STRETCHES // 5 :])
-    report(f"failed calls, of {count}", failed, "", "0")
+    failed = {code: times for code, times in failed.items() if code not in ANSWERED}
+    report(f"failed calls of {count}, by error code {failed or ''}", sum(failed.values()), "", "0")
     for name, values in (("/find_object", trips), ("image stamp to memory", lags)):
         report(f"{name}, median after the warm-up", 1e3 * values[:2].mean(), "ms")
         report(f"{name}, median at the end", 1e3 * values[-2:].mean(), "ms", "no more")
