@@ -15,7 +15,7 @@ MIN_SHARE = 0.25
 """Seen from close by, a level surface needs only this share of the image."""
 MIN_PART = 0.05
 """Square metres. A level surface that clutter cuts up must still show this much in one piece."""
-UNSEEN = (1.6, 3.0)
+UNSEEN = (1.3, 2.5)
 """A level and an upright plane that run out of the image are taken to be this many times what shows."""
 RIM = 0.1
 """The share of the image's sides that counts as its rim. A Kinect leaves up to 7% blank."""
@@ -25,6 +25,7 @@ PARALLEL_DOT = 0.95
 PIECE_REACH = 4.0
 """Pieces of a surface lie within this many of its RMS radii from its centre."""
 RIPPLE_DOT = 0.7
+"""A flaw in the depth of a surface is roughly parallel to it."""
 SPECK = 40
 """Pixels. The normal of a smaller piece says nothing."""
 
