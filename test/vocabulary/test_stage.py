@@ -1,13 +1,17 @@
 """The stage on a rendered fridge, behind a stand-in for the CRF that calls every pixel `fridge`."""
 
+import copy
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
+from hier_seg.frame import Frame
 from hier_seg.hierarchy import Label
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.vocabulary import Vocabulary, phrases, stage
+from hier_seg.segmentation.segmenter import Segmenter
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.sim import items, prints, views
 from hier_seg.sim.floor import Floor
@@ -25,10 +29,10 @@ class View:
         nodes = np.arange(4, dtype=np.int32)
         self.tree = SegmentTree(leaves, nodes * 0 - 1, nodes * 0.0, np.zeros((0, 2), np.int32), nodes)
 
-    def refine(self, vocabulary, hierarchy, *, suggested=None, frame=None, **options):
+    def refine(self, vocabulary, hierarchy, *, room="fridge", suggested=None, frame=None, **options):
         """What each can is called, and the labelling. `suggested` has the head's names for some cans."""
         draft = Draft(hierarchy, np.ones(self.frame.depth.shape))
-        draft.name(1, "fridge", 0.6)
+        draft.name(1, room, 0.6)
         for brand, label in (suggested or {}).items():
             draft.add(self.cans[brand], label, 0.6)
         result = vocabulary.refine(frame or self.frame, self.tree, draft.finish(), hinter=hinter, **options)
@@ -148,12 +152,17 @@ def test_swapped_object_loses_its_name_at_once(view, vocabulary, hierarchy):
 
 def test_object_seen_larger_keeps_its_name_but_is_scored_again(view, vocabulary, hierarchy):
     view.refine(vocabulary, hierarchy)
-    draft = Draft(hierarchy, np.ones((720, 960)))
-    draft.name(1, "fridge", 0.6)
-    result = vocabulary.refine(
-        view.frame.resized(960, 720), view.tree, draft.finish(), hinter=hinter, budget=0
+    rows, columns = np.nonzero(view.cans["pepsi"])
+    zoom = cv2.getRotationMatrix2D((columns.mean(), rows.mean()), 0, 1.45)
+    color, leaves = (
+        cv2.warpAffine(image, zoom, (640, 480), flags=cv2.INTER_NEAREST)
+        for image in (view.frame.color, view.tree.leaves)
     )
-    assert {region.label for region in result.regions if region.pending} == set(items.SODAS)
+    nearer = copy.copy(view)
+    nearer.tree = replace(view.tree, leaves=leaves)
+    names, result = nearer.refine(vocabulary, hierarchy, frame=replace(view.frame, color=color), budget=0)
+    assert names["pepsi"] == "pepsi"
+    assert all(region.pending for region in result.regions if region.label == "pepsi")
 
 
 def test_search_for_a_trained_label_scores_no_crop(view, vocabulary, hierarchy, crops):
@@ -165,3 +174,27 @@ def test_default_hierarchy_needs_no_text_tower(hierarchy):
     """If this fails, run tools/embed_phrases.py."""
     with np.load(phrases.SHIPPED) as shipped:
         assert set(map(phrases.prompt, phrases.every_phrase(hierarchy))) == set(shipped["prompts"])
+
+
+def test_large_thing_that_the_head_never_learnt_is_named_and_keeps_its_contents(hierarchy, view):
+    vocabulary = Vocabulary(hierarchy, set(trained(hierarchy)) - {"fridge"})
+    names, result = view.refine(vocabulary, hierarchy, room="otherfurniture")
+    assert result.regions[0].label == "fridge"
+    assert names == {brand: brand for brand in items.SODAS}
+
+
+def test_photo_of_a_can_is_named_without_depth(view, vocabulary, hierarchy):
+    rows, columns = np.nonzero(view.cans["pepsi"])
+    photo = view.frame.color[rows.min() : rows.max(), columns.min() : columns.max()].copy()
+    frame = Frame(
+        photo, np.zeros(photo.shape[:2], np.float32), view.frame.intrinsics.resized(*photo.shape[1::-1])
+    )
+    draft = Draft(hierarchy, np.ones(photo.shape[:2]))
+    draft.name(1, "picture", 0.6)
+    result = vocabulary.refine(
+        frame,
+        Segmenter().segment(frame),
+        draft.finish(),
+        hinter=lambda found: [{"picture": 0.6}] * len(found),
+    )
+    assert [region.label for region in result.regions] == ["pepsi"]

@@ -22,6 +22,7 @@ MAX_EXTENT = 0.5
 SAME_OBJECT = 0.75
 """The intersection over union from which two candidates would give the same crop."""
 _CLOSE_UP_RELIEF = 0.25  # Metres of depth. A frame with less may be all one object, or a photo of one.
+_PHOTO_RELIEF = 0.02
 _BACKDROP = 0.08  # Of the frame's border: a region that holds more of it is not a close-up's subject.
 _PIECES_PER_WHOLE = 10
 _TOUCH = 15  # Pixels.
@@ -41,6 +42,8 @@ class Candidate:
     """The region that holds most of it."""
     is_host: bool = False
     """Whether it stands for that whole region."""
+    is_photo: bool = False
+    """Whether it is the subject of a frame with no relief, which the head may take for a picture."""
 
     @cached_property
     def area(self) -> int:
@@ -78,8 +81,10 @@ def find_objects(
     found = list(_regions(scope, frame, tree, labeling, every_region))
     pieces = _pieces(tree.object_image(width, height), labeling)
     found += [piece for piece in pieces if _is_promising(scope, frame, piece)]
-    if _relief(frame.depth) < _CLOSE_UP_RELIEF:
-        found += _subject(labeling)
+    if (relief := _relief(frame.depth)) < _CLOSE_UP_RELIEF:
+        subjects = [replace(subject, is_photo=relief < _PHOTO_RELIEF) for subject in _subject(labeling)]
+        # Without depth to outline the regions, the subject is the better of two like candidates.
+        found = subjects + found if relief < _PHOTO_RELIEF else found + subjects
     return _distinct(found)
 
 

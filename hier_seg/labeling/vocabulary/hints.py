@@ -48,7 +48,11 @@ def shortlist(
         named = named_share(scope, hint)
         smallness = named + hint.get(SMALL_THING, 0)
         plausible = smallness >= MIN_SMALLNESS or scope.added or not scope.has_small_classes
-        if candidate.is_host or (plausible and (candidate.area >= MIN_UNSUGGESTED or named >= _SUGGESTED)):
+        if (
+            candidate.is_host
+            or candidate.is_photo
+            or (plausible and (candidate.area >= MIN_UNSUGGESTED or named >= _SUGGESTED))
+        ):
             urgency = _kinship(scope, hint, attention) + (named + smallness) / 4
             ranked.append((urgency * min(candidate.area, 4 * MIN_UNSUGGESTED), candidate, hint))
     return {candidate: hint for _, candidate, hint in sorted(ranked, key=lambda row: -row[0])}

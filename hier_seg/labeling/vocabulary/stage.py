@@ -17,7 +17,7 @@ from hier_seg.labeling.vocabulary.naming import SURE, Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
 from hier_seg.labeling.vocabulary.painting import paint, withhold_name
 from hier_seg.labeling.vocabulary.scope import OBJECT, Scope
-from hier_seg.labeling.vocabulary.tracks import Sighting, Track, Tracks
+from hier_seg.labeling.vocabulary.tracks import Track, Tracks
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
 
@@ -82,16 +82,13 @@ class Vocabulary:
 
     def _score(self, frame: Frame, candidates: list[Candidate]) -> list[_Scored]:
         """Spend the budget on new and nearer objects, in order, and what is left on refreshing old ones."""
-        sightings = [Sighting.of(frame, candidate) for candidate in candidates]
-        tracks = self._tracks.match(sightings)
-        pending = [
-            not track or track.is_outgrown(seen) for track, seen in zip(tracks, sightings, strict=True)
-        ]
+        tracks = [self._tracks.match(frame.color, candidate) for candidate in candidates]
+        pending = [not track or track.is_outgrown(now) for track, now in zip(tracks, candidates, strict=True)]
         due = [n for n, track in enumerate(tracks) if pending[n] or (track and self._tracks.is_old(track))]
         due = sorted(due, key=lambda n: not pending[n])[: self._budget]
         for n in due:
             embedding = self._encoder(crop(frame.color, candidates[n]))
-            tracks[n], pending[n] = self._tracks.add(sightings[n], embedding, tracks[n]), False
+            tracks[n], pending[n] = self._tracks.add(frame.color, candidates[n], embedding, tracks[n]), False
         self._budget -= len(due)
         return list(map(_Scored, candidates, tracks, pending))
 
@@ -99,7 +96,7 @@ class Vocabulary:
         """Where the head sees a small thing but its crop fits nothing, spare budget buys a second look."""
         if not (track := item.track):
             return None
-        verdict = self._namer.name_object(track.embedding, track.scored.area, hint)
+        verdict = self._namer.name_object(track.embedding, track.area, hint)
         if (
             verdict
             or track.looks == len(CONTEXTS)
@@ -130,7 +127,9 @@ class Vocabulary:
                 draft, self._scope, region, pending=waits, fits_nothing=hedge and region.id in settled
             )
         named = [(item.candidate, verdict) for item, verdict in zip(scored, verdicts, strict=True) if verdict]
-        for candidate, verdict in choose(named):
+        # A small thing may stand on a large one, so the two kinds do not compete for pixels.
+        large = [pair for pair in named if pair[1].label in self._scope.added]
+        for candidate, verdict in choose(large) + choose([pair for pair in named if pair not in large]):
             paint(draft, candidate, verdict, pending=candidate in pending)
         return draft.finish()
 
@@ -145,7 +144,7 @@ class Vocabulary:
                     draft.regions[whole.id] = replace(whole, pending=True)
                 if item.track and (
                     verdict := self._namer.name_part(
-                        item.track.embedding, item.track.scored.area, whole.label, parts
+                        item.track.embedding, item.track.area, whole.label, parts
                     )
                 ):
                     paint(draft, item.candidate, verdict, whole_id=whole.id)
