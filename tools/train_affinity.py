@@ -1,4 +1,4 @@
-"""Fit hier_seg/data/affinity.npz, the judge of segmentation's edge weights. About seven minutes on one core.
+"""Fit hier_seg/data/affinity.npz, the judge of segmentation's edge weights. About six minutes on one core.
 
     python tools/train_affinity.py ../shared/data
 

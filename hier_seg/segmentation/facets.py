@@ -24,10 +24,11 @@ SEED_EDGES = (0.08, 0.3, 1.0)
 FACET_DOT = 0.9
 """A facet's normals stay within 26 degrees of their mean."""
 FACET_THICKNESS = 2.5
+"""And its points within this many standard deviations of depth from its plane."""
 ASSIGN_DISTANCE = 2.8
 """How far an edge point may lie off the plane that it joins, in standard deviations of depth."""
-ASSIGN_STEPS = 5
-"""And how many pixels from the component."""
+ASSIGN_STEPS, STEP_COST = 5, 0.25
+"""And how many pixels from the component, each of which counts as this many deviations."""
 MAX_SLOPE = 3.0
 """Neighbours further apart in depth than this many pixel widths, beyond noise, do not touch."""
 REMAINING_DOT = 0.3
@@ -109,22 +110,29 @@ def connected_components(points: Floats, normals: Floats, edges: Floats, slack: 
 
 
 @kernel
+def neighbours(v: int, u: int, height: int, width: int) -> tuple[tuple[int, int], ...]:
+    """The four pixels next to one. On the image's rim, it stands in for those that are missing."""
+    return (v, min(u + 1, width - 1)), (min(v + 1, height - 1), u), (v, max(u - 1, 0)), (max(v - 1, 0), u)
+
+
+@kernel
 def assign_edge_points(ids: Ints, planes: Floats, points: Floats, slack: Floats, reach: Floats) -> None:
     """Step 5: give each edge point to the nearby facet whose plane is closest, a ring at a time."""
     height, width = ids.shape
     best = np.full(ids.shape, ASSIGN_DISTANCE, np.float32)
     rows, columns = np.nonzero((ids < 0) & (points[2] > 0))
+    offers = ids.copy()
     for step in range(ASSIGN_STEPS):
-        before = ids.copy()
+        taken = np.full(ids.shape, -1, np.int32)  # Only these have anything new to offer to the next ring.
         for i in range(len(rows)):
             v, u = rows[i], columns[i]
-            for dv, du in STEPS:
-                r, s = min(max(v + dv, 0), height - 1), min(max(u + du, 0), width - 1)
-                facet = before[r, s]
+            for r, s in neighbours(v, u, height, width):
+                facet = offers[r, s]
                 if facet >= 0 and facet != ids[v, u] and abs(points[2, r, s] - points[2, v, u]) < reach[v, u]:
-                    cost = abs(height_above(planes, facet, points, v, u)) / slack[v, u] + 0.25 * step
+                    cost = abs(height_above(planes, facet, points, v, u)) / slack[v, u] + STEP_COST * step
                     if cost < best[v, u]:
-                        best[v, u], ids[v, u] = cost, facet
+                        best[v, u], ids[v, u], taken[v, u] = cost, facet, facet
+        offers = taken
 
 
 @kernel

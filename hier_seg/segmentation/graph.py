@@ -25,7 +25,7 @@ PRIORS = np.array([1.0, 0.9, 0.8, 0.7, 0.6])
 """The paper's ω, by kind."""
 MIN_LINKED = 20
 """Pixels. A smaller patch has no shape to match across an occlusion."""
-MAX_LINKED = 256
+MAX_LINKED = 128
 """Only the largest patches are matched, since every pair of them is tried."""
 MAX_SPAN = 0.25
 """The gap that an occlusion may hide, as a share of its distance from the camera."""

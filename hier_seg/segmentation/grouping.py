@@ -20,6 +20,7 @@ Judge: TypeAlias = Callable[[Regions, Borders, Borders], Floats]
 PATCH_ROUNDS = ((3.0, 2.0), (2.0, -np.inf))
 """The log odds that a merge needs in each round, and that a crumb needs: in the end it joins something."""
 OBJECT_ROUNDS = (3.0, 2.0, 1.0, 0.0, 0.0)
+"""The same for the rounds that go on from patches to objects."""
 CRUMB = 12
 """Pixels. A smaller region may join a patch across an edge too."""
 

@@ -96,22 +96,30 @@ def _subgraph(
     return kept[:count], new_pairs, new_weights
 
 
+@kernel
+def _split(count: int, pairs: Ints, weights: Floats, part: Ints, parent: Ints, cost: Floats) -> None:
+    """Fill in the forest. Inner nodes are numbered downwards from the last, so parents follow children."""
+    node = len(parent)
+    for chosen in range(2 * count - len(parent)):
+        pending = [(-1, _subgraph(np.arange(count), pairs, weights, part, chosen))]
+        while pending:
+            above, (nodes, inner_pairs, inner_weights) = pending.pop()
+            if len(nodes) == 1:
+                parent[nodes[0]] = above
+                continue
+            node -= 1
+            parent[node] = above
+            cost[node], side = minimum_cut(len(nodes), inner_pairs, inner_weights)
+            for half in range(2):
+                pending.append((node, _subgraph(nodes, inner_pairs, inner_weights, side, half)))
+
+
 def cut_recursively(count: int, pairs: Ints, weights: Floats) -> tuple[Ints, Floats]:
     """The parent and the cut cost of each node of the forest. Weights must be positive."""
     part = components(count, pairs)
-    sizes = np.bincount(part)
-    total = 2 * count - len(sizes)
-    parent, cost, node = np.full(total, -1, np.int32), np.zeros(total, np.float32), total
-    pending = [(-1, *_subgraph(np.arange(count), pairs, weights, part, i)) for i in np.flatnonzero(sizes > 1)]
-    while pending:
-        above, nodes, pairs, weights = pending.pop()
-        if len(nodes) == 1:
-            parent[nodes[0]] = above
-            continue
-        node -= 1
-        parent[node] = above
-        cost[node], side = minimum_cut(len(nodes), pairs, weights)
-        pending += [(node, *_subgraph(nodes, pairs, weights, side, half)) for half in (0, 1)]
+    total = 2 * count - (part.max() + 1)
+    parent, cost = np.full(total, -1, np.int32), np.zeros(total, np.float32)
+    _split(count, pairs, weights, part, parent, cost)
     return parent, cost
 
 

@@ -22,8 +22,8 @@ NEAREST, FARTHEST = 0.05, 50.0
 """Metres. Anything outside is no measurement."""
 KINECT_NOISE = 0.0016
 """Standard deviation of depth over depth squared."""
-FINEST_STEP = 0.004
-"""Metres. No camera is trusted to resolve less."""
+FINEST_STEP, COARSEST_STEP = 0.004, 0.03
+"""Metres. No camera is trusted to resolve less, and a larger change is an edge, not rounding."""
 JUMP = 5.0
 """A bend or a change of this many standard deviations is real, and is not smoothed away."""
 GAUSSIAN_PASSES = ((1, 0.0), (2, 0.65), (1, 0.65), (3, 1.1))
@@ -95,6 +95,7 @@ def depth_step(w: Floats) -> float:
     above, below = w[:-1, ::16], w[1:, ::16]
     changed = (above > 0) & (below > 0) & (above != below)
     changes = np.abs(1 / above[changed] - 1 / below[changed])
+    changes = changes[changes < COARSEST_STEP]
     rank = len(changes) // 20
     return float(np.partition(changes, rank)[rank]) if rank else 0.0
 

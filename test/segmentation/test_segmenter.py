@@ -62,7 +62,7 @@ def test_a_mug_splits_into_handle_inside_and_outside(shoot, judge):
         [Thing(vessel([(0.05, 0), (0.05, 0.12)])), Thing(handle(0.05, 0.12, 0.04, 0.008))], (0, -0.5, 0.5)
     )
     tree = Segmenter(judge).segment(frame)
-    rim_front = round(frame.intrinsics.cy - 525 * 0.0216 / 0.58)
+    rim_front = 218  # The image row of the near side of the rim.
     inside, outside, grip = (
         tree.leaves[rim_front - 30, 320],
         tree.leaves[rim_front + 35, 320],
@@ -126,6 +126,8 @@ def test_the_accuracy_on_real_table_tops_holds(data):
     assert scores.overlap_f >= 94
     assert scores.boundary_f >= 88
     assert scores.good_objects >= 93
+    assert scores.true_positive >= 97
+    assert scores.false_positive <= 2.5
 
 
 @pytest.mark.parametrize("size", [(320, 240), (848, 480), (1920, 1080)])

@@ -50,6 +50,10 @@ def test_the_step_that_depth_was_rounded_to_is_found(slope):
     assert depth_step(1 / (np.round(slope.depth / 0.02) * 0.02)) == pytest.approx(0.02, rel=0.01)
 
 
+def test_the_edges_of_a_noiseless_scene_are_not_taken_for_rounding():
+    assert depth_step(np.kron(1 + np.indices((12, 16)).sum(axis=0) % 2, np.ones((20, 20)))) == 0
+
+
 def test_temporal_smoothing_calms_a_still_scene_and_leaves_no_ghost():
     rng, smooth, noise = np.random.default_rng(0), TemporalFilter(), np.full((60, 80), 0.002, np.float32)
     for index in range(12):
@@ -144,6 +148,18 @@ def test_the_axis_of_a_round_wall_is_found_from_inside_and_outside(outwards):
     samples[0, :2] = np.array([[0.2], [0.3]]) + 0.05 * outwards * samples[0, 3:5]
     axis = shapes.fit_axes(shapes.axis_moments(samples, np.eye(3)[:2]))[0]
     assert axis[:3] == pytest.approx([0.2, 0.3, 0], abs=0.001)
+
+
+def test_sight_lines_tell_an_occlusion_from_a_gap(frame_of):
+    depth = np.full((240, 320), 2.0)
+    depth[100:140, 60:260] = 1
+    for between, column in ((0.8, shapes.HIDDEN), (2, shapes.FREE), (0, shapes.UNSEEN)):
+        depth[100:140, 80:240] = between
+        frame = frame_of(depth)
+        cloud = cloud_of(frame)
+        parts = Regions.of(cloud, frame.color, find_facets(cloud))
+        ends = parts.view.facets.ids[120, [70, 250]].astype(np.int64)
+        assert shapes.sight_lines(parts, ends[None])[0, column] > 0.9
 
 
 def test_a_dense_layer_agrees_with_numpy():
