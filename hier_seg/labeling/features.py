@@ -41,7 +41,8 @@ class LeafSums:
 
 def sum_leaves(leaves: Leaves, tokens: Floats, geometry: Geometry) -> LeafSums:
     """Pool the backbone's grid of `tokens` and the geometry over each leaf."""
-    right = np.cross([0, 0, 1], geometry.up) + (1e-6, 0, 0)  # Defined even when looking straight down.
+    right = np.cross([0.0, 0, 1], geometry.up)
+    right[0] += 1e-6  # So that it is defined when looking straight down.
     right /= np.linalg.norm(right)
     axes = np.array([right, np.cross(geometry.up, right), geometry.up], np.float32)
     pixels = _sum_pixels(leaves.image, len(leaves), geometry.points, geometry.normals, axes)

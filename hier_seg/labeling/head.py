@@ -57,7 +57,7 @@ def save_head(head: Head, path: Path) -> None:
 def load_head(path: Path) -> Head:
     """Read a head that `save_head` wrote."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays:
             version = int(arrays["format_version"])
             if version != FORMAT_VERSION:
                 raise ModelError(f"{path} has model format {version}: upgrade hier_seg to read it")

@@ -18,7 +18,7 @@ class Draft:
 
     def __init__(self, hierarchy: Hierarchy, instances: Ints) -> None:
         self.hierarchy = hierarchy
-        self.instances = instances.astype(np.uint16)
+        self.instances: Ints = instances.astype(np.uint16)
         self.regions: dict[int, Region] = {}
         self.timings_ms: dict[str, float] = {}
         self.optimal = True
