@@ -37,7 +37,10 @@ def save_animation(
     frames = []
     for index in np.linspace(0, len(states) - 1, _FRAMES).round().astype(int):
         state = states[index]
-        panels = [PIL.Image.fromarray(x).resize(_PANEL) for x in (overview(state), _at(pictures, state.time))]
+        panels = [
+            np.asarray(PIL.Image.fromarray(x).resize(_PANEL))
+            for x in (overview(state), _at(pictures, state.time))
+        ]
         frames.append(PIL.Image.fromarray(np.hstack(panels)))
         PIL.ImageDraw.Draw(frames[-1]).text(
             (10, 8), _at(captions, state.time), "white", font_size=17, stroke_width=2, stroke_fill="black"

@@ -68,8 +68,10 @@ class Episode:
     def save(self, folder: Path, report: Report) -> None:
         result = report.result
         said = {"error": result.error.name, "step": result.failed_step, "message": result.message}
-        notes = {"flat": self.flat, "verdict": vars(report.verdict), "reported": said}
-        save_episode(folder, self.trial, self.robot.history, self.robot.camera.seen, **notes)
+        history, seen = self.robot.history, self.robot.camera.seen
+        save_episode(
+            folder, self.trial, history, seen, self.flat, verdict=vars(report.verdict), reported=said
+        )
 
     def _search(self) -> Report:
         task = search_object(

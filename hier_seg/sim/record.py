@@ -29,15 +29,17 @@ def save_episode(
     trial: Trial,
     history: Sequence[tuple[Command, Outcome]],
     seen: Collection[str],
+    flat: bool = False,
     **notes: Any,
 ) -> None:
-    """Write `TASK_SEED.json`, with any `notes` such as the verdict."""
+    """Write `TASK_SEED.json` or `TASK_SEED_flat.json`, with any `notes` such as the verdict."""
     end = history[-1][1].states[-1] if history else trial.start
     record = {
         "format_version": FORMAT_VERSION,
         "task": trial.task,
         "seed": trial.seed,
         "label": trial.label,
+        "flat": flat,
         **notes,
         "seen": sorted(seen),
         "start": _robot(trial.start) | {"bodies": _bodies(trial.start)},
@@ -55,7 +57,7 @@ def save_episode(
     }
     folder.mkdir(parents=True, exist_ok=True)
     text = json.dumps(record, default=lambda array: array.tolist())
-    write_atomically(folder / f"{trial.task}_{trial.seed}.json", text.encode())
+    write_atomically(folder / f"{trial.task}_{trial.seed}{'_flat' if flat else ''}.json", text.encode())
 
 
 def replay_episode(file: Path) -> Replay:

@@ -97,7 +97,9 @@ class Renderer:
         )
         footprint = self._texels_per_metre[piece] * depth / np.float32(KINECT.fx)
         color = shading.albedo(hit, footprint, piece, self._texture, self._textures)
-        light = np.asarray(cv2.merge([depth.reshape(shape), *self._shadows(rays, depth, hit)])).reshape(-1, 3)
+        light: Any = np.asarray(cv2.merge([depth.reshape(shape), *self._shadows(rays, depth, hit)])).reshape(
+            -1, 3
+        )
         lighting = self.scene.lighting
         facing = shading.illuminate(
             color, rays, hit, light, piece, self._table, lighting.lamp, lighting.surroundings
