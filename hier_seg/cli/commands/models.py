@@ -6,13 +6,14 @@ import click
 
 
 @click.command()
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def command(folder: Path) -> None:
-    """Download the pretrained models (1.6 GB) into FOLDER, for a robot with no internet."""
-    from hier_seg.labeling.encoders.weights import ALL_FILES, MODELS_VARIABLE
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), required=False)
+def command(folder: Path | None) -> None:
+    """Download the pretrained models (1.6 GB) now, and print where they are.
+
+    With FOLDER, copy them there for a robot with no internet. Name that folder on the robot with
+    --models-dir or HIER_SEG_MODELS.
+    """
+    from hier_seg.labeling.encoders.weights import ALL_FILES
 
     for file in ALL_FILES:
-        click.echo(file.copy_into(folder))
-    click.echo(
-        f"Copy {folder} to the robot, and name it there with --models-dir or {MODELS_VARIABLE}.", err=True
-    )
+        click.echo(file.copy_into(folder) if folder else file.from_hub())
