@@ -69,7 +69,8 @@ def to_hierarchy(hierarchy: Hierarchy) -> String:
 
 def from_hierarchy(message: String) -> Hierarchy:
     def to_label(entry: dict[str, Any]) -> Label:
-        return Label(**entry | {key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+        entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+        return Label(**entry)
 
     return Hierarchy(json.loads(message.data, object_hook=to_label)[1:])
 
