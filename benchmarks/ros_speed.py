@@ -104,8 +104,8 @@ def over_the_library(frames):
     graph = perception().with_camera("replay").with_parameters("labeler", crop_budget=0)
     with running(graph) as rig, arrivals(rig.node, HierLabelArray, "labels") as heard:
         player = Player(rig.node)
-        while not player.connected():
-            time.sleep(0.1)
+        while not player.probe(next(takes(frames))):
+            pass
         for frame, take in zip(frames, takes(frames), strict=True):
             player.send(take, time.time())
             player.remembered(900)

@@ -46,7 +46,7 @@ class LockStep:
     def __init__(self, node: Node) -> None:
         self.client = Client(node)
         self._player, self._reports = Player(node), Reports(node)
-        self._stamp = time.time()
+        self._stamp = 0.0
         task = AsyncParameterClient(node, "task")
         self._wait(lambda: self._player.connected() and task.services_are_ready(), _START_TIME)
         # A slow machine must give the answers of a fast one.
@@ -57,7 +57,8 @@ class LockStep:
         for index, take in enumerate(takes(frames)):
             if isinstance(take, InputError):
                 raise take
-            self._stamp += take.gap
+            self._wait(partial(self._player.probe, take), _FRAME_TIME)
+            self._stamp = (self._stamp or time.time()) + take.gap
             self._wait(partial(self._deliver, take), _FRAME_TIME)
             yield index
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
@@ -87,11 +87,12 @@ class Player:
         self._info = node.create_publisher(CameraInfo, "replay/camera_info", LATCHED)
         self._tf = TransformBroadcaster(node)
         self._sent: Header | None = None
-        self._remembered = threading.Event()
+        self._has_sent_tf = False
+        self._remembered, self._answered = threading.Event(), threading.Event()
         node.create_subscription(Header, "remembered", self._hear, 10)
 
     def connected(self) -> bool:
-        """Whether a frame sent now would get through all three nodes."""
+        """Whether all three nodes are there. They may not have discovered each other yet."""
         node = self._node
         readers = (node.get_subscriptions_info_by_topic(out.topic_name) for out in (self._color, self._depth))
         reliable = all(
@@ -103,11 +104,18 @@ class Player:
             node.count_publishers(link) and node.count_subscribers(link) for link in links
         )
 
+    def probe(self, take: Take) -> bool:
+        """Whether any frame has got through yet. If not, try this one as a still, which leaves no trace."""
+        if not self._answered.is_set():
+            self.send(replace(take, camera_frame=STILL_CAMERA, links=()), time.time())
+        return self._answered.wait(1.0)
+
     def send(self, take: Take, stamp: float) -> None:
         header = to_header(take.camera_frame, stamp)
         if take.links:
             self._tf.sendTransform([to_transform(to_header(a, stamp), b, pose) for a, b, pose in take.links])
-            if self._sent is None:
+            if not self._has_sent_tf:
+                self._has_sent_tf = True
                 time.sleep(0.2)  # The segmenter waits for a transform only once it knows that there is tf.
         if header != self._sent:
             self._sent = header
@@ -125,5 +133,6 @@ class Player:
         return self._remembered.wait(timeout)
 
     def _hear(self, header: Header) -> None:
+        self._answered.set()
         if header == self._sent:
             self._remembered.set()

@@ -28,6 +28,8 @@ _TOPICS = {
     "depth_info": "The depth camera's CameraInfo, for unregistered depth. Empty: beside the depth topic.",
     "cloud": "An organised XYZRGB PointCloud2, in place of the images.",
 }
+_LABELER_RATE = 15.0
+"""Hz. The labeler skips most trees at a camera's full rate, and needs the time that they would take."""
 
 
 class SegmenterNode(Node):
@@ -43,15 +45,20 @@ class SegmenterNode(Node):
             self, "compress", "Send JPEG and PNG, for a labeler on another computer."
         )
         paused = parameters.flag(self, "paused", "Leave the camera's topics, so that all three nodes rest.")
-        max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for no limit.", 0, (0, 120))
+        max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for automatic.", 0, (0, 120))
         self._last_stamp, self._upright = -math.inf, ""
         self._transforms = Transforms(self)
         self._publisher = self.create_publisher(SegmentTree, "segments", NEWEST)
         self._status: Status = Status(self, lambda: self._camera.why_silent(), paused)
-        worker = Worker(self._status, self._process, self._load, max_rate)
+        worker = Worker(self._status, self._process, self._load, lambda: max_rate() or self._useful_rate())
         self._camera = Camera(
             self, Topics(**topics), worker.submit, lambda: self._status.count("received"), paused
         )
+
+    def _useful_rate(self) -> float:
+        """No limit, unless every tree goes to the labeler alone."""
+        readers = self.get_subscriptions_info_by_topic(self._publisher.topic_name)
+        return _LABELER_RATE if {reader.node_name for reader in readers} == {"labeler"} else 0.0
 
     def _load(self) -> None:
         from hier_seg.segmentation.segmenter import Segmenter  # The node listens while this loads.
@@ -89,4 +96,4 @@ class SegmenterNode(Node):
 
 
 def main() -> None:
-    run(SegmenterNode, niceness=8)  # Below the labeler, which uses only some of its trees.
+    run(SegmenterNode, niceness=5)  # Below the labeler, which uses only some of its trees.
