@@ -48,7 +48,11 @@ def test_labels_json_lists_wholes_before_types(folder, hierarchy):
 def test_each_frame_has_its_timings_a_picture_and_positions_only_where_there_is_depth(folder):
     card, flat = (json.loads((folder / "out" / f"{name}.json").read_text()) for name in ("card", "no depth"))
     assert {"total", "segment", "backbone", "crops", "crf"} <= set(card["timings_ms"])
-    assert any(thing["position"] and thing["position"][2] == pytest.approx(1) for thing in card["objects"])
+    measured = [thing for thing in card["objects"] if thing["position"]]
+    assert measured
+    for thing in measured:
+        u, v = thing["pixel"]
+        assert thing["position"] == pytest.approx(SCENE.points()[v, u].tolist(), abs=2e-3)
     assert {thing["position"] for thing in flat["objects"]} == {None}
     assert cv2.imread(str(folder / "out" / "card.labeled.jpg")).shape == SCENE.color.shape
     assert '"frames":["card","no depth"]' in (folder / "out" / "report.html").read_text()
