@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from threadpoolctl import ThreadpoolController
+
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.labeler import CROP_BUDGET, DEFAULT_SPECIFICITY, Labeler
@@ -29,6 +31,7 @@ class Perception:
     ) -> None:
         self._segmenter = Segmenter()
         self._labeler = Labeler(hierarchy, model=model, models_dir=models_dir, taught=taught)
+        self._pools = ThreadpoolController()
 
     @property
     def hierarchy(self) -> Hierarchy:
@@ -46,7 +49,8 @@ class Perception:
     ) -> Observation:
         """The labelled objects of a frame, with a pose wherever depth was measured."""
         timings: dict[str, float] = {}
-        with timed(timings, "total"):
+        # Idle BLAS threads spin, on the cores that the backbone needs.
+        with timed(timings, "total"), self._pools.limit(limits=1, user_api="blas"):
             with timed(timings, "segment"):
                 self.tree = self._segmenter.segment(frame)
             labeling = self._labeler.label(
