@@ -29,14 +29,16 @@ class Worker(Generic[T]):
     ) -> None:
         self._status, self._process, self._load, self._max_rate = status, process, load, max_rate
         self._newest: tuple[T, float] | None = None
+        self._period = 0.0
         self._changed = threading.Condition()
         threading.Thread(target=self._run, name="worker", daemon=True).start()
 
     def submit(self, item: T) -> None:
         """Hand over an input, in place of any that still waits."""
         self._status.count("paired")
+        rate = self._max_rate()  # Here, since it may ask the node, which the thread outlives.
         with self._changed:
-            self._newest = item, time.monotonic()
+            self._newest, self._period = (item, time.monotonic()), 1 / rate if rate else 0.0
             self._changed.notify()
 
     def _run(self) -> None:
@@ -54,8 +56,7 @@ class Worker(Generic[T]):
             self._attempt(self._handle, *newest)
 
     def _too_soon(self, started: float) -> float:
-        rate = self._max_rate()
-        return started + 1 / rate - time.monotonic() if rate else 0.0
+        return started + self._period - time.monotonic()
 
     def _handle(self, item: T, arrival: float) -> None:
         self._status.processed(self._process(item, arrival))

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -80,8 +81,11 @@ def set_parameter(system, node, name, value):
 
 
 def child(system, name):
-    children = psutil.Process(system.up.pid).children()
-    return next((x for x in children if x.status() != "zombie" and x.cmdline()[1].endswith(name)), None)
+    for process in psutil.Process(system.up.pid).children():
+        with suppress(psutil.NoSuchProcess):  # A dying process first loses its command line, then its id.
+            if any(word.endswith(name) for word in process.cmdline()[:2]):
+                return process
+    return None
 
 
 def test_without_a_camera_each_node_says_what_it_waits_for(system):
@@ -162,7 +166,7 @@ def test_time_that_jumps_back_empties_memory(system, kitchen):
 
 @pytest.mark.parametrize("name", NODES)
 def test_a_killed_node_is_restarted_and_the_rest_recover(system, name):
-    victim = child(system, name)
+    victim = eventually(lambda: child(system, name))
     victim.kill()
     eventually(lambda: child(system, name) not in (None, victim))
     since = system.camera.stamp
