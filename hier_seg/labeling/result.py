@@ -49,4 +49,4 @@ class Labeling:
             if other.whole_id in ids:
                 ids.append(other.id)
         left, top, right, bottom = region.box
-        return np.isin(self.instances[top:bottom, left:right], ids)
+        return np.isin(self.instances[top:bottom, left:right], ids, kind="sort")  # Quicker for few ids.

@@ -136,6 +136,19 @@ def test_related_frames_score_each_object_once(view, vocabulary, hierarchy, crop
     assert len(crops) == 3
 
 
+def test_one_frame_asked_many_questions_embeds_each_crop_once(view, vocabulary, hierarchy, crops):
+    still = replace(view.frame, stamp=None)
+    for brand in items.SODAS:
+        assert view.refine(vocabulary, hierarchy, frame=still, attention=[brand])[0][brand] == brand
+    assert len(crops) == 3
+
+
+def test_with_crops_turned_off_nothing_waits_for_one(view, vocabulary, hierarchy):
+    names, result = view.refine(vocabulary, hierarchy, suggested={"coke": "soda"}, budget=0)
+    assert names["coke"] == "otherprop"
+    assert not any(region.pending for region in result.regions)
+
+
 @pytest.mark.parametrize("stamp", [None, -1.0, 60.0])
 def test_nothing_carries_over_to_an_unrelated_frame(view, vocabulary, hierarchy, stamp):
     view.refine(vocabulary, hierarchy)

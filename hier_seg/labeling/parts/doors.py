@@ -1,15 +1,15 @@
 """The doors of fridges and cabinets, and fridges that are known by their doors alone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from hier_seg.arrays import Bools
+from hier_seg.arrays import Bools, Floats
 from hier_seg.frame import resample_ids
 from hier_seg.hierarchy import UNKNOWN
 from hier_seg.labeling.parts.kinds import kind_of
 from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Piece, Window, pieces, shifted
+from hier_seg.labeling.parts.masks import Divider, Piece, Window, pieces, shifted
 from hier_seg.labeling.regions import Draft
 
 DOOR_OF = {"fridge": "fridge_door", "cabinet": "cabinet_door"}
@@ -20,9 +20,13 @@ _MIN_FRIDGE_PIXELS = 300
 _MISTAKEN_FOR = (UNKNOWN, "background", "furniture", "electronics")
 
 
-def doors(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Piece]:
-    """The doors of one fridge or cabinet. Doors that touch are one piece."""
-    share = looks.door_by_leaf(DOOR_OF[whole]).take(looks.evidence.leaves.image[window])
+def doors(whole: str, regions: Collection[int], looks: Looks) -> Divider:
+    """How to find the doors of these fridges or cabinets. Doors that touch are one piece."""
+    by_leaf = looks.by_leaf(looks.door(DOOR_OF[whole], regions))
+    return lambda window, mask: _doors(whole, window, mask, by_leaf.take(looks.evidence.leaves.image[window]))
+
+
+def _doors(whole: str, window: Window, mask: Bools, share: Floats) -> Iterator[Piece]:
     for place, piece in pieces(mask & (share > _DOOR), _MIN_PIXELS):
         confidence = np.interp(share[place][piece].mean(), (_DOOR, 1), (0.5, 1))
         yield Piece(DOOR_OF[whole], shifted(place, window), piece, float(confidence))
@@ -31,9 +35,9 @@ def doors(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Pie
 def add_fridges(draft: Draft, looks: Looks) -> None:
     """As in Wu's figure 4, a part overrules a poor score for its whole: a sure door makes a fridge."""
     doubtful = _doubtful(draft, blind=not looks.evidence.geometry.frame.depth.any())
-    if not doubtful.any() or (by_leaf := looks.door_by_leaf("fridge_door")).max() < _SURE:
+    if not doubtful.any() or (grid := looks.door("fridge_door", np.flatnonzero(doubtful))).max() < _SURE:
         return
-    share = by_leaf.take(looks.evidence.leaves.image)
+    share = looks.by_leaf(grid).take(looks.evidence.leaves.image)
     before = draft.instances.copy()
     ids = resample_ids(before, *share.shape[::-1])
     for window, piece in pieces(doubtful.take(ids) & (share > _DOOR), _MIN_FRIDGE_PIXELS):

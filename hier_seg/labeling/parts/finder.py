@@ -1,11 +1,12 @@
 """The last stage of labelling: find each whole's parts inside it, and link them to it."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from hier_seg.arrays import Ints
 from hier_seg.frame import resample_ids
@@ -46,7 +47,8 @@ class Parts:
         """The labelling with parts. A whole that has parts already is left as it is."""
         timings = dict(labeling.timings_ms)
         with timed(timings, "parts"):
-            draft, looks = Draft.of(self._hierarchy, labeling), Looks(self._heads, evidence)
+            draft = Draft.of(self._hierarchy, labeling)
+            looks = Looks(self._heads, evidence, draft)
             divided = {region.whole_id for region in labeling.regions}
             add_fridges(draft, looks)
             _add_pieces(draft, looks, divided)
@@ -61,30 +63,34 @@ class Parts:
 
 def _add_pieces(draft: Draft, looks: Looks, skipped: Collection[int]) -> None:
     """A piece takes pixels from its own whole alone, so it never changes a pixel's class."""
+    by_kind = defaultdict(list)
+    for region in draft.regions.values():
+        if region.id not in skipped and (kind := kind_of(draft.hierarchy, region.label, _WHOLES)):
+            by_kind[kind].append(region.id)
+    if not by_kind:
+        return
     wholes = resample_ids(draft.instances, *looks.evidence.leaves.image.shape[::-1])
     parts = np.zeros_like(wholes)
-    for whole, piece in list(_pieces(draft, wholes, looks, skipped)):
+    for whole_id, piece in _pieces(by_kind, wholes, looks):
+        whole = draft.regions[whole_id]
         if belongs(draft.hierarchy, piece.label, whole.label):
             number = max(draft.regions) + 1
-            draft.name(number, piece.label, min(piece.confidence, whole.confidence), whole_id=whole.id)
+            draft.name(number, piece.label, min(piece.confidence, whole.confidence), whole_id=whole_id)
             parts[piece.window][piece.mask] = number
-    if parts.any():
-        wholes, parts = (resample_ids(ids, *draft.instances.shape[::-1]) for ids in (wholes, parts))
-        np.copyto(draft.instances, parts, where=(wholes == draft.instances) & (parts > 0))
+    wholes, parts = (resample_ids(ids, *draft.instances.shape[::-1]) for ids in (wholes, parts))
+    np.copyto(draft.instances, parts, where=(wholes == draft.instances) & (parts > 0))
 
 
-def _pieces(
-    draft: Draft, ids: Ints, looks: Looks, skipped: Collection[int]
-) -> Iterator[tuple[Region, Piece]]:
-    for number, window in enumerate(ndimage.find_objects(ids), start=1):
-        if window is None or number in skipped:
-            continue
-        whole = draft.regions[number]
-        if kind := kind_of(draft.hierarchy, whole.label, _WHOLES):
-            mask = ids[window] == number
-            if np.count_nonzero(mask) >= _MIN_WHOLE_PIXELS:
-                divide = doors if kind in DOOR_OF else furniture_parts
-                yield from ((whole, piece) for piece in divide(kind, window, mask, looks))
+def _pieces(by_kind: Mapping[str, list[int]], ids: Ints, looks: Looks) -> Iterator[tuple[int, Piece]]:
+    """The large parts of some regions, each with its whole's id."""
+    for kind, numbers in by_kind.items():
+        masks = {n: mask for n in numbers if np.count_nonzero(mask := ids == n) >= _MIN_WHOLE_PIXELS}
+        if masks:
+            divide = (doors if kind in DOOR_OF else furniture_parts)(kind, masks, looks)
+            for number, mask in masks.items():
+                left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+                window = slice(top, top + height), slice(left, left + width)
+                yield from ((number, piece) for piece in divide(window, mask[window]))
 
 
 def _pointed(region: Region, pixels: Pixels, instances: Ints) -> Region:

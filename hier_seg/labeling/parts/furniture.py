@@ -1,14 +1,16 @@
 """Backs, seats, tops and legs: by their looks, and by their height against the whole's level surface."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 
 import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats
+from hier_seg.labeling.geometry import Geometry
 from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Piece, Window, pieces, shifted, stretched
+from hier_seg.labeling.parts.masks import Divider, Piece, Window, pieces, shifted, stretched
 
 # Each part's span of height, in metres from the surface that one sits or puts things on.
 SPANS = {
@@ -28,10 +30,15 @@ _WIDEST_GAP = 0.22  # Metres between slats.
 _BEHIND = 0.025  # Metres at a depth of 1 m. Like Kinect noise, it grows with depth.
 
 
-def furniture_parts(whole: str, window: Window, mask: Bools, looks: Looks) -> Iterator[Piece]:
-    """The parts of one chair, sofa or table."""
-    names, geometry = tuple(SPANS[whole]), looks.evidence.geometry
-    shares = _shares(whole, window, mask, looks)
+def furniture_parts(whole: str, regions: Collection[int], looks: Looks) -> Divider:
+    """How to divide these chairs, sofas or tables."""
+    head = looks.heads.furniture
+    grids = looks.shares(head, regions).transpose(2, 0, 1)[list(map(head.classes.index, SPANS[whole]))]
+    return partial(_parts, whole, grids / grids.sum(axis=0), looks.evidence.geometry)
+
+
+def _parts(whole: str, grids: Floats, geometry: Geometry, window: Window, mask: Bools) -> Iterator[Piece]:
+    names, shares = tuple(SPANS[whole]), _shares(whole, grids, geometry, window, mask)
     choice, sureness = np.full(mask.shape, -1, np.int8), np.zeros(mask.shape, np.float32)
     choice[mask], sureness[mask] = shares.argmax(axis=0), shares.max(axis=0) / shares.sum(axis=0)
     everything = (slice(0, mask.shape[0]), slice(0, mask.shape[1]))
@@ -46,17 +53,16 @@ def furniture_parts(whole: str, window: Window, mask: Bools, looks: Looks) -> It
             yield Piece(name, shifted(place, window), piece, float(sureness[place][piece].mean()))
 
 
-def _shares(whole: str, window: Window, mask: Bools, looks: Looks) -> Floats:
+def _shares(whole: str, grids: Floats, geometry: Geometry, window: Window, mask: Bools) -> Floats:
     """For each part and each pixel of the mask: its share by looks, cut down where the height is wrong."""
-    names, geometry = tuple(SPANS[whole]), looks.evidence.geometry
-    grids = np.stack([looks.furniture[..., looks.heads.furniture.classes.index(name)] for name in names])
-    grids /= grids.sum(axis=0)
     shares = np.stack([stretched(grid, geometry.heights.shape, window)[mask] for grid in grids])
     measured, heights = geometry.frame.depth[window][mask] > 0, geometry.heights[window][mask]
-    level = next(n for n, name in enumerate(names) if name.endswith(("_seat", "_top")))
+    level = next(n for n, name in enumerate(SPANS[whole]) if name.endswith(("_seat", "_top")))
     surface = surface_height(heights, (geometry.normals[window] @ geometry.up)[mask], shares[level])
     if surface is not None:
-        shares *= np.where(measured & ~within_spans(whole, heights - surface), _OUT_OF_SPAN, 1)
+        shares *= np.where(
+            measured & ~within_spans(whole, heights - surface), np.float32(_OUT_OF_SPAN), np.float32(1)
+        )
     return shares
 
 

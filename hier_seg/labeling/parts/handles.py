@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 
-import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
@@ -12,7 +11,7 @@ from hier_seg.labeling.parts.boxes import DOOR_HANDLES, HANDLE_OF
 from hier_seg.labeling.parts.heads import share_of
 from hier_seg.labeling.parts.kinds import belongs, kind_of
 from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Window, grown, stretched
+from hier_seg.labeling.parts.masks import Window, grown, near, stretched
 from hier_seg.labeling.parts.outline import Outline, lies_flat, outlines
 from hier_seg.labeling.regions import Draft
 
@@ -20,7 +19,7 @@ _PROTRUDING = ("fridge_handle", "mug_handle")  # Often seen against the backgrou
 _CARE = {"cabinet_handle": 0.3, "door_handle": 0.3}  # There are many, so faint ones are not worth the time.
 _REACH = 12  # Pixels from a protruding handle to its whole, at the working size.
 _SURE = 0.5  # A weaker handle is left out. One on a weaker whole is only as sure as that.
-_AROUND = np.ones((3, 3), np.uint8)
+_CONTEXT = 3  # Tokens around a holder that bear on the cues of its handle.
 
 Pixels = dict[int, tuple[int, int]]
 """For each new region, the pixel to point at."""
@@ -36,16 +35,17 @@ class HandleFinder:
         looks = self._looks
         if not (holders := self._holders(HANDLE_OF)):
             return {}
-        grid = share_of(looks.heads.doors, looks.doors, DOOR_HANDLES)
+        shares = looks.shares(looks.heads.doors, holders, _CONTEXT)
+        grid = share_of(looks.heads.doors, shares, DOOR_HANDLES)
         # The handle of the oven next to a fridge touches the fridge's door too, but does not look the part.
-        likeness = np.sqrt(share_of(looks.heads.doors, looks.doors, ("fridge_handle",)) / grid)
+        likeness = np.sqrt(share_of(looks.heads.doors, shares, ("fridge_handle",)) / grid)
         return self._add(holders, looks.heads.door_outline, grid, {"fridge_handle": likeness})
 
     def on_mugs(self) -> Pixels:
         looks = self._looks
         if not (holders := self._holders({"mug": "mug_handle"})):
             return {}
-        grid = share_of(looks.heads.mugs, looks.mugs, ("mug_handle",))
+        grid = share_of(looks.heads.mugs, looks.shares(looks.heads.mugs, holders, _CONTEXT), ("mug_handle",))
         return self._add(holders, looks.heads.mug_outline, grid, {})
 
     def _holders(self, handle_of: Mapping[str, str]) -> dict[int, str]:
@@ -63,11 +63,8 @@ class HandleFinder:
         ids = resample_ids(draft.instances, *self._looks.frame.depth.shape[::-1]).copy()
         care = np.zeros(max(draft.regions) + 1, np.float32)
         care[list(holders)] = [_CARE.get(label, 1.0) for label in holders.values()]
-        sampled = care.take(resample_ids(ids, 4 * grid.shape[1], 4 * grid.shape[0]))
-        by_token = sampled.reshape(len(grid), 4, -1, 4).max(axis=(1, 3))
-        near = np.asarray(cv2.dilate(by_token, _AROUND), np.float32)
         pixels = {}
-        for outline in outlines(head, self._looks.frame, grid, near):
+        for outline in outlines(head, self._looks.frame, grid, near(ids, care, grid.shape, 1)):
             if not (holder := _holder(outline, ids, care > 0)):
                 continue
             label = holders[holder]

@@ -42,4 +42,4 @@ def predict_grid(head: Head, tokens: Floats) -> Floats:
 
 def share_of(head: Head, shares: Floats, names: Collection[str]) -> Floats:
     """The summed share of some of a head's classes."""
-    return np.asarray(shares @ np.isin(head.classes, list(names)).astype(np.float32))
+    return np.asarray(shares @ np.array([name in names for name in head.classes], np.float32))

@@ -1,17 +1,19 @@
 """Masks that are kept within a window of the image, so that small things cost little."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
-from hier_seg.arrays import Bools, Floats
+from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.frame import resample_ids
+from hier_seg.labeling.blobs import blobs, runs_of
 
 Window = tuple[slice, slice]
 """Rows and columns."""
+_SAMPLES = 4  # Along each side of a token.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +26,15 @@ class Piece:
     confidence: float
 
 
+Divider = Callable[[Window, Bools], Iterator[Piece]]
+"""Gives the parts of a whole, whose mask fills a window."""
+
+
 def pieces(mask: Bools, smallest: int = 1, origin: Window | None = None) -> Iterator[tuple[Window, Bools]]:
     """The connected pieces of a mask, which itself lies in the window `origin`."""
-    _, ids = cv2.connectedComponents(mask.view(np.uint8))
-    for number, window in enumerate(ndimage.find_objects(ids), start=1):
-        piece = ids[window] == number
-        if np.count_nonzero(piece) >= smallest:
-            yield shifted(window, origin) if origin else window, piece
+    corner = (int(origin[1].start), int(origin[0].start)) if origin else (0, 0)
+    for (left, top, right, bottom), piece in blobs(runs_of(mask, *corner), smallest):
+        yield (slice(top, bottom), slice(left, right)), piece
 
 
 def shifted(inner: Window, outer: Window) -> Window:
@@ -42,6 +46,14 @@ def shifted(inner: Window, outer: Window) -> Window:
 def grown(window: Window, margin: int) -> Window:
     rows, columns = (slice(max(span.start - margin, 0), span.stop + margin) for span in window)
     return rows, columns
+
+
+def near(ids: Ints, by_id: Floats, grid: tuple[int, ...], reach: int) -> Floats:
+    """For each token of a grid, the greatest value that any id has within `reach` tokens of it."""
+    sampled = by_id.take(resample_ids(ids, _SAMPLES * grid[1], _SAMPLES * grid[0]))
+    side = _SAMPLES * (2 * reach + 1)
+    spread = cv2.dilate(sampled, np.ones((side, side), np.uint8))
+    return np.asarray(spread[_SAMPLES // 2 :: _SAMPLES, _SAMPLES // 2 :: _SAMPLES])
 
 
 def stretched(grid: Floats, shape: tuple[int, ...], window: Window | None = None) -> Floats:

@@ -1,17 +1,18 @@
 """The pieces of a frame that are worth a crop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
+from hier_seg.labeling.blobs import ID, START, STOP, Box, blobs, count_under, runs_of
 from hier_seg.labeling.result import Labeling, Region
 from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, OBJECT, PROP, Scope
+from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.tree import SegmentTree
 
 MIN_PIXELS = 300
@@ -35,7 +36,7 @@ _MIN_SOLIDITY = 0.8
 class Candidate:
     """Pixels that may be one object or part."""
 
-    box: tuple[int, int, int, int]
+    box: Box
     mask: Bools
     """Within the box."""
     host: Region
@@ -52,7 +53,8 @@ class Candidate:
     @property
     def is_compact(self) -> bool:
         """Whether it fills its convex hull, as single objects do and groups and scraps do not."""
-        hull = cv2.convexHull(cv2.findNonZero(self.mask.view(np.uint8)))
+        outlines, _ = cv2.findContours(self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        hull = cv2.convexHull(np.concatenate(outlines))
         return self.area > _MIN_SOLIDITY * cv2.contourArea(hull)
 
     @property
@@ -77,10 +79,13 @@ def find_objects(
     scope: Scope, frame: Frame, tree: SegmentTree, labeling: Labeling, *, every_region: bool
 ) -> list[Candidate]:
     """The flat cut's small objects, the regions that an open label may refine, and a close-up's subject."""
-    height, width = frame.depth.shape
-    found = list(_regions(scope, frame, tree, labeling, every_region))
-    pieces = _pieces(tree.object_image(width, height), labeling)
-    found += [piece for piece in pieces if _is_promising(scope, frame, piece)]
+    patches = tree.leaf_image(*frame.depth.shape[::-1]) + 1
+    runs = runs_of(patches)
+    patch_areas = np.bincount(runs[:, ID], runs[:, STOP] - runs[:, START], tree.leaf_count + 1)
+    found = list(_regions(scope, frame, labeling, patches, patch_areas, every_region))
+    runs[:, ID] = np.append(0, tree.objects)[runs[:, ID]]
+    small = (piece for piece in _connected(runs) if 0 < _extent(frame, *piece) < MAX_EXTENT)
+    found += [piece for piece in _hosted(small, labeling) if _is_promising(scope, piece)]
     if (relief := _relief(frame.depth)) < _CLOSE_UP_RELIEF:
         subjects = [replace(subject, is_photo=relief < _PHOTO_RELIEF) for subject in _subject(labeling)]
         # Without depth to outline the regions, the subject is the better of two like candidates.
@@ -107,10 +112,8 @@ def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Ca
 
 
 def _regions(
-    scope: Scope, frame: Frame, tree: SegmentTree, labeling: Labeling, every: bool
+    scope: Scope, frame: Frame, labeling: Labeling, patches: Ints, patch_areas: Ints, every: bool
 ) -> Iterator[Candidate]:
-    patches = tree.leaf_image(*frame.depth.shape[::-1]) + 1
-    patch_areas = np.bincount(patches.ravel(), minlength=tree.leaf_count + 1)
     for region in labeling.regions:
         any_size = every or region.label in scope.small or scope.may_be_added(region.label)
         loose = scope.is_loose(region.label)
@@ -118,33 +121,24 @@ def _regions(
             continue
         given = Candidate(region.box, labeling.mask(region), region, is_host=True)
         whole = _snapped(given, patches, patch_areas) if loose else given
-        if whole and _is_legible(whole) and (any_size or _extent(frame, whole) < MAX_EXTENT):
+        if whole and _is_legible(whole) and (any_size or _extent(frame, whole.box, whole.mask) < MAX_EXTENT):
             yield whole
 
 
-def _pieces(ids: Ints, labeling: Labeling) -> Iterator[Candidate]:
+def _pieces(ids: Ints | Bools, labeling: Labeling) -> Iterator[Candidate]:
     """A candidate for each connected piece of each id from 1. Like cans that stand apart may share an id."""
+    return _hosted(_connected(runs_of(ids)), labeling)
+
+
+def _connected(runs: Ints) -> Iterator[tuple[Box, Bools]]:
+    return ((box, mask) for box, mask in blobs(runs, MIN_PIXELS) if min(mask.shape) >= MIN_SIDE)
+
+
+def _hosted(pieces: Iterable[tuple[Box, Bools]], labeling: Labeling) -> Iterator[Candidate]:
     regions = {region.id: region for region in labeling.regions}
-    for number, (rows, columns) in ((n, w) for n, w in enumerate(ndimage.find_objects(ids), 1) if w):
-        for box, mask in _connected(ids[rows, columns] == number, columns.start, rows.start):
-            left, top, right, bottom = box
-            host = regions.get(int(np.bincount(labeling.instances[top:bottom, left:right][mask]).argmax()))
-            if host:
-                yield Candidate(box, mask, host)
-
-
-def _connected(mask: Bools, left: int, top: int) -> Iterator[tuple[tuple[int, int, int, int], Bools]]:
-    """The box and mask of each legible piece of a mask whose corner is at `left`, `top`, largest first."""
-    if np.count_nonzero(mask) < MIN_PIXELS:
-        return
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    for n in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA]):
-        u, v, width, height, area = stats[n].tolist()
-        if area >= MIN_PIXELS and min(width, height) >= MIN_SIDE:
-            yield (
-                (left + u, top + v, left + u + width, top + v + height),
-                pieces[v : v + height, u : u + width] == n,
-            )
+    for box, mask in pieces:
+        if host := regions.get(int(count_under(labeling.instances, box, mask).argmax())):
+            yield Candidate(box, mask, host)
 
 
 def _subject(labeling: Labeling) -> Iterator[Candidate]:
@@ -153,13 +147,13 @@ def _subject(labeling: Labeling) -> Iterator[Candidate]:
     border = np.concatenate([ids[0], ids[-1], ids[:, 0], ids[:, -1]])
     inner = np.bincount(border, minlength=int(ids.max()) + 1) < _BACKDROP * len(border)
     inner[ids[ids.shape[0] // 2, ids.shape[1] // 2]] = True
-    stretches, _ = ndimage.label(inner[ids])
-    return _pieces((stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2]).view(np.uint8), labeling)
+    _, stretches = cv2.connectedComponents(inner[ids].view(np.uint8), connectivity=4)
+    return _pieces(stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2], labeling)
 
 
 def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate | None:
     """A region with the outline that depth gives it: its patches in full, and no rim of the table."""
-    inside = np.bincount(patches[whole.window][whole.mask], minlength=len(patch_areas))
+    inside = count_under(patches, whole.box, whole.mask, len(patch_areas))
     owned = 2 * inside > patch_areas
     owned[0] = False
     if inside[owned].sum() < _MIN_SNAPPED * whole.area:
@@ -168,19 +162,17 @@ def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate | 
     margin = max(whole.mask.shape) // 2
     left, top = (max(edge - margin, 0) for edge in whole.box[:2])
     near = patches[top : whole.box[3] + margin, left : whole.box[2] + margin]
-    mask = owned[near]
+    mask = owned.take(near)
     rows, columns = whole.window
     mask[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left] |= whole.mask & (
         patches[whole.window] == 0
     )
-    box, mask = next(_connected(mask, left, top), (whole.box, whole.mask))
+    box, mask = next(_connected(runs_of(mask, left, top)), (whole.box, whole.mask))
     return replace(whole, box=box, mask=mask)
 
 
-def _is_promising(scope: Scope, frame: Frame, piece: Candidate) -> bool:
-    """Whether an object of the flat cut may be something that the head has missed or merged."""
-    if not 0 < _extent(frame, piece) < MAX_EXTENT:
-        return False
+def _is_promising(scope: Scope, piece: Candidate) -> bool:
+    """Whether a small object of the flat cut may be something that the head has missed or merged."""
     if scope.is_loose(piece.host.label):
         return not (piece.host.label in scope.small and _is_slice(piece))
     return piece.is_compact
@@ -197,23 +189,36 @@ def _is_legible(candidate: Candidate) -> bool:
     return candidate.area >= MIN_PIXELS and min(candidate.mask.shape) >= MIN_SIDE
 
 
-def _extent(frame: Frame, candidate: Candidate) -> float:
+def _extent(frame: Frame, box: Box, mask: Bools) -> float:
     """The longer side of the box in metres, or 0 without depth."""
-    depths = frame.depth[candidate.window][::3, ::3][candidate.mask[::3, ::3]]
-    depths = depths[depths > 0]
-    return float(max(candidate.mask.shape) * depths.mean() / frame.intrinsics.fx) if len(depths) else 0.0
+    depth = _mean_depth(np.ascontiguousarray(frame.depth), box[0], box[1], np.ascontiguousarray(mask))
+    return max(mask.shape) * depth / frame.intrinsics.fx
+
+
+@kernel
+def _mean_depth(depth: Floats, left: int, top: int, mask: Bools) -> float:
+    """Over every third row and column."""
+    total, count = 0.0, 0
+    for v in range(0, mask.shape[0], 3):
+        for u in range(0, mask.shape[1], 3):
+            if mask[v, u] and depth[top + v, left + u] > 0:
+                total, count = total + depth[top + v, left + u], count + 1
+    return total / max(count, 1)
 
 
 def _relief(depth: Floats) -> float:
-    measured = depth[::8, ::8][depth[::8, ::8] > 0]
-    return float(np.ptp(np.percentile(measured, (10, 90)))) if len(measured) else 0.0
+    """From the tenth to the ninetieth percentile."""
+    measured = np.sort(depth[::8, ::8][depth[::8, ::8] > 0])
+    tenth = len(measured) // 10
+    return float(measured[-1 - tenth] - measured[tenth]) if len(measured) else 0.0
 
 
 def _distinct(candidates: list[Candidate]) -> list[Candidate]:
     """Of candidates that nearly coincide, keep the first."""
     kept: list[Candidate] = []
     for new in candidates:
-        overlaps = ((old, shared) for old in kept if (shared := new.shared(old)))
+        like_sized = (old for old in kept if SAME_OBJECT <= old.area / new.area <= 1 / SAME_OBJECT)
+        overlaps = ((old, new.shared(old)) for old in like_sized)
         if all(shared < SAME_OBJECT * (new.area + old.area - shared) for old, shared in overlaps):
             kept.append(new)
     return kept

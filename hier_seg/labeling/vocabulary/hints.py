@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from hier_seg.frame import resample_ids
+from hier_seg.labeling.blobs import count_under
 from hier_seg.labeling.evidence import Evidence
 from hier_seg.labeling.features import describe
 from hier_seg.labeling.head import Head
@@ -27,7 +28,7 @@ def ask_head(head: Head, evidence: Evidence, candidates: Sequence[Candidate]) ->
     """Unlike the CRF's labels, these are neither hedged nor smoothed into the table beneath."""
     leaves = evidence.leaves
     image = resample_ids(leaves.image, evidence.frame.intrinsics.width, evidence.frame.intrinsics.height)
-    inside = np.array([np.bincount(image[c.window][c.mask], minlength=len(leaves)) for c in candidates])
+    inside = np.array([count_under(image, c.box, c.mask, len(leaves)) for c in candidates])
     covered = inside / leaves.areas
     shares = head.predict(describe(evidence.sums, 2 * covered >= covered.max(axis=1, keepdims=True)))
     return [{head.classes[n]: float(row[n]) for n in np.flatnonzero(row > _MIN_SHARE)} for row in shares]

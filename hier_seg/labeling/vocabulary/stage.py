@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hier_seg.arrays import Floats
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
+from hier_seg.labeling.blobs import Box
 from hier_seg.labeling.encoders.siglip import CropEncoder
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Labeling
@@ -42,10 +44,13 @@ class Vocabulary:
         self._tracks = Tracks()
         self._budget = 0
         """The crops that the present frame has left."""
+        self._present: tuple[Frame, SegmentTree] | None = None
+        self._embedded: dict[tuple[Box, bytes, int], Floats] = {}
+        """The present frame's crops. An evaluation refines one frame for many questions."""
 
     def reset(self) -> None:
         """Forget earlier frames."""
-        self._tracks = Tracks()
+        self._tracks, self._present = Tracks(), None
 
     def refine(
         self,
@@ -67,9 +72,11 @@ class Vocabulary:
         with timed(timings, "crops"):
             attention = [label for label in attention if label in scope.hierarchy]
             self._tracks.advance(frame.stamp)
+            if self._present != (frame, tree):
+                self._present, self._embedded = (frame, tree), {}
             self._budget = sys.maxsize if budget is None else budget
             wanted = any(map(scope.decides, attention))
-            needed = wanted or budget is not None or not attention
+            needed = (wanted or not attention) if budget is None else (budget > 0 or len(self._tracks) > 0)
             wide = not scope.added.isdisjoint(attention)
             found = find_objects(scope, frame, tree, labeling, every_region=wide) if needed else []
             hints = shortlist(scope, found, hinter(found) if found else [], attention)
@@ -87,10 +94,16 @@ class Vocabulary:
         due = [n for n, track in enumerate(tracks) if pending[n] or (track and self._tracks.is_old(track))]
         due = sorted(due, key=lambda n: not pending[n])[: self._budget]
         for n in due:
-            embedding = self._encoder(crop(frame.color, candidates[n]))
+            embedding = self._embed(frame, candidates[n])
             tracks[n], pending[n] = self._tracks.add(frame.color, candidates[n], embedding, tracks[n]), False
         self._budget -= len(due)
         return list(map(_Scored, candidates, tracks, pending))
+
+    def _embed(self, frame: Frame, candidate: Candidate, look: int = 0) -> Floats:
+        key = candidate.box, candidate.mask.tobytes(), look
+        if key not in self._embedded:
+            self._embedded[key] = self._encoder(crop(frame.color, candidate, look))
+        return self._embedded[key]
 
     def _name(self, frame: Frame, item: _Scored, hint: Hint) -> Verdict | None:
         """Where the head sees a small thing but its crop fits nothing, spare budget buys a second look."""
@@ -105,7 +118,7 @@ class Vocabulary:
         ):
             return verdict
         self._budget -= 1
-        track.add_look(self._encoder(crop(frame.color, item.candidate, track.looks)))
+        track.add_look(self._embed(frame, item.candidate, track.looks))
         return self._name(frame, item, hint)
 
     def _draw(
@@ -131,7 +144,7 @@ class Vocabulary:
         large = [pair for pair in named if pair[1].label in self._scope.added]
         for candidate, verdict in choose(large) + choose([pair for pair in named if pair not in large]):
             paint(draft, candidate, verdict, pending=candidate in pending)
-        return draft.finish()
+        return draft.finish() if tuple(draft.regions.values()) != labeling.regions else labeling
 
     def _name_parts(self, frame: Frame, tree: SegmentTree, labeling: Labeling) -> Labeling:
         """Look for untrained parts among the patches of their wholes."""

@@ -52,6 +52,9 @@ class Tracks:
         self._now = 0.0
         self._related = False
 
+    def __len__(self) -> int:
+        return len(self._tracks)
+
     def advance(self, stamp: float | None) -> None:
         """Go on to a frame. One that is unrelated, or earlier than the last, starts afresh."""
         carries_over = self._related and stamp is not None and stamp >= self._now
