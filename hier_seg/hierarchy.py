@@ -63,7 +63,12 @@ class Hierarchy:
         self._types = self._graph("type_of")
         self._all = nx.compose(self._types, self._graph("part_of"))
         self._check_shape()
-        self._ancestors = {name: self._ordered_ancestors(name) for name in self.names}
+        self._kinds = {name: _above(self._types, name) for name in self.names}
+        self._wholes: dict[str, tuple[str, ...]] = {}
+        for name in reversed(list(nx.topological_sort(self._all))):
+            direct = [whole for kind in (name, *self._kinds[name]) for whole in self[kind].part_of]
+            self._wholes[name] = _once(*direct, *(far for near in direct for far in self._wholes[near]))
+        self._ancestors = {name: _once(*self._wholes[name], *_above(self._all, name)) for name in self.names}
 
     def __len__(self) -> int:
         return len(self.names)
@@ -94,12 +99,11 @@ class Hierarchy:
 
     def types(self, name: str) -> tuple[str, ...]:
         """What a label is a type of, nearest first."""
-        return tuple(nx.single_source_shortest_path_length(self._types, name))[1:]
+        return self._kinds[name]
 
     def wholes(self, name: str) -> tuple[str, ...]:
         """What a label is a part of, nearest first. A type of part has that part's wholes."""
-        direct = [whole for kind in (name, *self.types(name)) for whole in self[kind].part_of]
-        return tuple(dict.fromkeys(direct + [far for near in direct for far in self.wholes(near)]))
+        return self._wholes[name]
 
     def subtypes(self, name: str) -> tuple[str, ...]:
         """The labels that are directly a type of this one."""
@@ -107,7 +111,7 @@ class Hierarchy:
 
     def is_a(self, name: str, kind: str) -> bool:
         """Whether `name` is `kind` or a type of it. A part is not a type of its whole."""
-        return name == kind or (kind in self._ancestors[name] and kind in self.types(name))
+        return name == kind or kind in self._kinds[name]
 
     @cached_property
     def closure(self) -> Bools:
@@ -144,9 +148,13 @@ class Hierarchy:
         if len(chain) > MAX_DEPTH:
             raise HierarchyError(f"{chain[0]!r} is {len(chain)} levels deep, past the limit of {MAX_DEPTH}")
 
-    def _ordered_ancestors(self, name: str) -> tuple[str, ...]:
-        by_distance = tuple(nx.single_source_shortest_path_length(self._all, name))[1:]
-        return tuple(dict.fromkeys(self.wholes(name) + by_distance))
+
+def _above(graph: nx.DiGraph[str], name: str) -> tuple[str, ...]:
+    return tuple(nx.single_source_shortest_path_length(graph, name))[1:]
+
+
+def _once(*names: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
 
 
 def _spellings(labels: tuple[Label, ...]) -> dict[str, str]:

@@ -51,11 +51,9 @@ class Perception:
         timings: dict[str, float] = {}
         # Idle BLAS threads spin, on the cores that the backbone needs.
         with timed(timings, "total"), self._pools.limit(limits=1, user_api="blas"):
-            with timed(timings, "segment"):
-                self.tree = self._segmenter.segment(frame)
             labeling = self._labeler.label(
                 frame,
-                self.tree,
+                self._segment,
                 specificity=specificity,
                 attention=attention,
                 crop_budget=crop_budget,
@@ -64,6 +62,10 @@ class Perception:
             with timed(timings, "locate"):
                 observation = locate(frame, labeling)
         return replace(observation, labeling=replace(labeling, timings_ms=labeling.timings_ms | timings))
+
+    def _segment(self, frame: Frame) -> SegmentTree:
+        self.tree = self._segmenter.segment(frame)
+        return self.tree
 
     def reset(self) -> None:
         """Forget earlier frames."""

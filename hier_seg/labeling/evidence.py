@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hier_seg.arrays import Floats, Image
 from hier_seg.frame import Frame
-from hier_seg.labeling.features import LeafSums, sum_leaves
+from hier_seg.labeling.features import LeafSums, sum_geometry, sum_tokens
 from hier_seg.labeling.geometry import Geometry, measure_geometry
 from hier_seg.labeling.leaves import Leaves, cut_leaves
 from hier_seg.segmentation.tree import SegmentTree
@@ -28,20 +29,40 @@ class Evidence:
     timings_ms: dict[str, float]
 
 
-def gather_evidence(frame: Frame, tree: SegmentTree, backbone: Callable[[Image], Floats]) -> Evidence:
-    """Run the backbone once, cut the leaves, and pool features over them."""
+def gather_evidence(
+    frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree], backbone: Callable[[Image], Floats]
+) -> Evidence:
+    """Run the backbone once, cut the leaves, and pool features over them.
+
+    All that needs no tokens runs beside the backbone. So does segmentation, if `tree` is a function for it.
+    """
     timings: dict[str, float] = {}
-    with timed(timings, "leaves"):
-        geometry = measure_geometry(frame)
-        leaves = cut_leaves(geometry, tree)
-    with timed(timings, "backbone"):
-        # The backbone expects upright pictures, so undo a camera mounted on its side or upside down.
-        turns = _quarter_turns(geometry.up)
-        tokens = backbone(np.ascontiguousarray(np.rot90(frame.color, turns)))
-        tokens = np.ascontiguousarray(np.rot90(tokens, -turns))
+
+    def segment() -> SegmentTree:
+        if isinstance(tree, SegmentTree):
+            return tree
+        with timed(timings, "segment"):
+            return tree(frame)
+
+    def cut() -> tuple[Leaves, LeafSums]:
+        with timed(timings, "leaves"):
+            leaves = cut_leaves(geometry, segmented.result())
+            return leaves, sum_geometry(leaves, geometry)
+
+    with ThreadPoolExecutor(1) as beside:
+        segmented = beside.submit(segment)
+        with timed(timings, "geometry"):
+            geometry = measure_geometry(frame)
+        summed = beside.submit(cut)
+        with timed(timings, "backbone"):
+            # The backbone expects upright pictures, so undo a camera mounted on its side or upside down.
+            turns = _quarter_turns(geometry.up)
+            tokens = backbone(np.ascontiguousarray(np.rot90(frame.color, turns)))
+            tokens = np.ascontiguousarray(np.rot90(tokens, -turns))
+    leaves, sums = summed.result()
     with timed(timings, "features"):
-        sums = sum_leaves(leaves, tokens, geometry)
-    return Evidence(frame, tree, geometry, tokens, leaves, sums, timings)
+        sums = replace(sums, tokens=sum_tokens(leaves.image, len(leaves), tokens))
+    return Evidence(frame, segmented.result(), geometry, tokens, leaves, sums, timings)
 
 
 def _quarter_turns(up: Floats) -> int:

@@ -6,7 +6,6 @@ Everything is kept as sums over pixels, so a segment's features follow from addi
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.labeling.encoders.dinov2 import CHANNELS
@@ -21,6 +20,7 @@ _RIGHT_FORWARD, _LEVEL, _DEPTH = 12, 13, 14
 _COLUMNS = 15
 # Heights at which furniture differs, in metres. Each gets a soft bin, as a network learns those faster.
 _HEIGHT_BINS = np.array([0, 0.2, 0.45, 0.75, 0.95, 1.3, 1.8, 2.5], np.float32)
+_BIN_NUMBERS = np.arange(len(_HEIGHT_BINS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +39,37 @@ class LeafSums:
         return np.asarray(self.pixels[:, _NORMAL : _NORMAL + 3] / self.pixels[:, [_PIXELS]])
 
 
-def sum_leaves(leaves: Leaves, tokens: Floats, geometry: Geometry) -> LeafSums:
-    """Pool the backbone's grid of `tokens` and the geometry over each leaf."""
-    right = np.cross([0.0, 0, 1], geometry.up)
-    right[0] += 1e-6  # So that it is defined when looking straight down.
+def sum_geometry(leaves: Leaves, geometry: Geometry) -> LeafSums:
+    """Pool the geometry over each leaf. The columns for tokens are left to `sum_tokens`."""
+    right = np.array([1e-6 - geometry.up[1], geometry.up[0], 0])  # Defined even when looking straight down.
     right /= np.linalg.norm(right)
     axes = np.array([right, np.cross(geometry.up, right), geometry.up], np.float32)
     pixels = _sum_pixels(leaves.image, len(leaves), geometry.points, geometry.normals, axes)
     context = _context(leaves, pixels, geometry) * leaves.areas[:, None]
-    return LeafSums(sum_tokens(leaves.image, len(leaves), tokens), pixels, context, geometry.lowest)
+    return LeafSums(np.empty((len(leaves), 0), np.float32), pixels, context, geometry.lowest)
 
 
-def describe(sums: LeafSums, members: Bools) -> Floats:
-    """One row of features for each row of `members`, which marks a segment's leaves."""
-    segments = csr_array(members).astype(np.float32)
-    pixels = segments @ sums.pixels
-    pooled = np.hstack([segments @ sums.tokens, segments @ sums.context]) / pixels[:, [_PIXELS]].astype(
-        np.float32
+def describe(sums: LeafSums, members: Bools | None = None) -> Floats:
+    """One row of features for each row of `members`, which marks a segment's leaves, or for each leaf."""
+    pixels, tokens, context = (
+        rows if members is None else sum_members(members, rows)
+        for rows in (sums.pixels, sums.tokens, sums.context)
     )
-    rows = pixels[:, [_ROW]] / pixels[:, [_PIXELS]]
-    return np.hstack([rows, pooled, _shape(pixels, sums.lowest)], dtype=np.float32)
+    features = np.hstack([pixels[:, [_ROW]], tokens, context, _shape(pixels, sums.lowest)], dtype=np.float32)
+    features[:, : 1 + tokens.shape[1] + context.shape[1]] /= pixels[:, [_PIXELS]].astype(np.float32)
+    return features
+
+
+@kernel
+def sum_members(members: Bools, rows: Floats) -> Floats:
+    """`members @ rows`, for segments that hold few of the leaves."""
+    sums = np.zeros((len(members), rows.shape[1]), rows.dtype)
+    for segment in range(len(members)):
+        for leaf in range(len(rows)):
+            if members[segment, leaf]:
+                for column in range(rows.shape[1]):
+                    sums[segment, column] += rows[leaf, column]
+    return sums
 
 
 def without_depth(features: Floats) -> Floats:
@@ -82,7 +93,7 @@ def _shape(pixels: Floats, lowest: float) -> Floats:
         np.clip(centre[:, 2], -2, 2),
         np.clip(height + extents[2] / 2, 0, 3.5),
         np.clip(height - extents[2] / 2, 0, 3.5),
-        *(np.interp(height, _HEIGHT_BINS, hat) for hat in np.eye(len(_HEIGHT_BINS))),
+        *np.maximum(1 - abs(np.interp(height, _HEIGHT_BINS, _BIN_NUMBERS) - _BIN_NUMBERS[:, None]), 0),
         *np.log(extents + 0.02),
         np.log(means[:, _DEPTH] + 0.1),
         normal[:, 2],
@@ -143,21 +154,25 @@ def _turned(axes: Floats, vectors: Floats, v: int, u: int) -> tuple[float, float
 def sum_tokens(ids: Ints, count: int, tokens: Floats) -> Floats:
     """Sum the token grid, stretched bilinearly over the image, over each id."""
     rows, columns, channels = tokens.shape
-    weights = np.zeros((count, rows, columns), np.float32)
-    for v in range(ids.shape[0]):
-        y = min(max((v + 0.5) * rows / ids.shape[0] - 0.5, 0), rows - 1.001)
-        for u in range(ids.shape[1]):
-            x = min(max((u + 0.5) * columns / ids.shape[1] - 0.5, 0), columns - 1.001)
-            n, row, column = ids[v, u], int(y), int(x)
-            down, across = y - row, x - column
-            weights[n, row, column] += (1 - down) * (1 - across)
-            weights[n, row, column + 1] += (1 - down) * across
-            weights[n, row + 1, column] += down * (1 - across)
-            weights[n, row + 1, column + 1] += down * across
-    sums = np.zeros((count, channels), np.float32)
-    for n, i, j in np.ndindex((count, rows, columns)):
-        weight = weights[n, i, j]
-        if weight > 0:
-            for c in range(channels):
-                sums[n, c] += weight * tokens[i, j, c]
+    ys, xs = _places(ids.shape[0], rows), _places(ids.shape[1], columns)
+    sums, weights = np.zeros((count, channels), np.float32), np.zeros((columns, count), np.float32)
+    for row in range(rows):
+        for v in np.flatnonzero(np.abs(ys - row) < 1):
+            weight = 1 - abs(ys[v] - row)
+            for u in range(len(xs)):
+                left, leaf = np.uint32(xs[u]), np.uint32(ids[v, u])
+                weights[left, leaf] += weight * (1 - (xs[u] - left))
+                weights[left + 1, leaf] += weight * (xs[u] - left)
+        for column in range(columns):
+            for n in range(count):
+                total, weights[column, n] = weights[column, n], 0
+                if total > 0:
+                    for c in range(channels):
+                        sums[n, c] += total * tokens[row, column, c]
     return sums
+
+
+@kernel
+def _places(pixels: int, cells: int) -> Floats:
+    """Where each pixel of a side lies among the cells' centres."""
+    return np.clip((np.arange(pixels) + 0.5) * cells / pixels - 0.5, 0, cells - 1.001)

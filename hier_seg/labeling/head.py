@@ -31,9 +31,10 @@ class Head:
                 f"the model takes {len(self.weights[0])} features, not {features.shape[-1]}: "
                 "train it again with `hier-seg train`"
             )
-        values = features @ self.weights[0] + self.biases[0]
+        values = features @ self.weights[0]
+        values += self.biases[0]
         for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
-            values = np.maximum(values, 0) @ weight + bias
+            values = np.maximum(values, 0, out=values) @ weight + bias
         if self.softmax:
             values = np.exp(values - values.max(axis=-1, keepdims=True))
         values = np.maximum(values, 1e-9)

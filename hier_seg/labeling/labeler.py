@@ -1,7 +1,7 @@
 """Wu's Algorithm 1, from a frame and its segment tree to hierarchical labels."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -59,14 +59,14 @@ class Labeler:
     def label(
         self,
         frame: Frame,
-        tree: SegmentTree,
+        tree: SegmentTree | Callable[[Frame], SegmentTree],
         *,
         specificity: float = DEFAULT_SPECIFICITY,
         attention: Sequence[str] = (),
         crop_budget: int | None = CROP_BUDGET,
         flat: bool = False,
     ) -> Labeling:
-        """Label every pixel.
+        """Label every pixel. If `tree` is a function that segments the frame, it runs beside the backbone.
 
         `specificity` is the paper's eta; `math.inf` never hedges. At most `crop_budget` new objects are
         scored from text, first those that may be a label in `attention`; None scores them all. `flat` is the
@@ -77,7 +77,7 @@ class Labeler:
         hedge = not (flat or math.isinf(specificity))
         return self.refine(evidence, labeling, attention=attention, crop_budget=crop_budget, hedge=hedge)
 
-    def evidence(self, frame: Frame, tree: SegmentTree) -> Evidence:
+    def evidence(self, frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree]) -> Evidence:
         """Steps 1 and 2: the leaves and their features."""
         return gather_evidence(frame, tree, self._backbone)
 

@@ -12,6 +12,9 @@ from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.result import Labeling, Region
 from hier_seg.segmentation.kernel import kernel
 
+_GRID = 24
+"""Samples across a region's box, in the search for a pixel well inside it."""
+
 
 class Draft:
     """A labelling under edit. Region ids stay as they are; a region left with no pixel is dropped."""
@@ -81,8 +84,9 @@ class Draft:
 
     def finish(self) -> Labeling:
         """Measure the regions and draw the label image."""
-        count = max(self.regions, default=0) + 1
-        boxes = _boxes(self.instances, count)
+        label_ids = np.zeros(max(self.regions, default=0) + 1, np.uint16)
+        label_ids[list(self.regions)] = [self.hierarchy.ids[r.label] for r in self.regions.values()]
+        boxes, labels = _scan(self.instances, label_ids)
         inner = _inner_pixels(self.instances, boxes)
         ordered = sorted(self.regions.values(), key=self._nesting)
         for part in reversed(ordered):
@@ -91,54 +95,62 @@ class Draft:
                 boxes[whole, 2:] = np.maximum(boxes[whole, 2:], boxes[part.id, 2:])
                 if inner[part.id, 2] > inner[whole, 2]:
                     inner[whole] = inner[part.id]
-        label_ids = np.zeros(count, np.uint16)
-        label_ids[list(self.regions)] = [self.hierarchy.ids[r.label] for r in self.regions.values()]
         regions = tuple(
             replace(region, box=tuple(boxes[region.id].tolist()), pixel=tuple(inner[region.id, :2].tolist()))
             for region in ordered
             if inner[region.id, 2]
         )
-        return Labeling(
-            label_ids.take(self.instances), self.instances, regions, self.timings_ms, self.optimal
-        )
+        return Labeling(labels, self.instances, regions, self.timings_ms, self.optimal)
 
     def _nesting(self, region: Region) -> int:
         return 1 + self._nesting(self.regions[region.whole_id]) if region.whole_id else 0
 
 
 @kernel
-def _boxes(ids: Ints, count: int) -> Ints:
-    """Left, top, right and bottom of each id."""
+def _scan(ids: Ints, label_ids: Ints) -> tuple[Ints, Ints]:
+    """Left, top, right and bottom of each id, and the image of their labels."""
     height, width = ids.shape
-    boxes = np.zeros((count, 4), np.int32)
+    boxes, labels = np.zeros((len(label_ids), 4), np.int32), np.empty_like(ids)
     boxes[:, 0], boxes[:, 1] = width, height
     for v in range(height):
-        start = 0
-        for u in range(1, width + 1):
-            if u == width or ids[v, u] != ids[v, start]:
-                n = ids[v, start]
-                boxes[n, 0], boxes[n, 1] = min(boxes[n, 0], start), min(boxes[n, 1], v)
-                boxes[n, 2], boxes[n, 3] = max(boxes[n, 2], u), v + 1
-                start = u
-    return boxes
+        start, row = 0, ids[v]
+        while start < width:
+            n, end = row[start], start + 1
+            while end < width and row[np.uint32(end)] == n:
+                end += 1
+            labels[v, start:end] = label_ids[n]
+            boxes[n, 0], boxes[n, 1] = min(boxes[n, 0], start), min(boxes[n, 1], v)
+            boxes[n, 2], boxes[n, 3] = max(boxes[n, 2], end), v + 1
+            start = end
+    return boxes, labels
 
 
 @kernel
 def _inner_pixels(ids: Ints, boxes: Ints) -> Ints:
-    """Centre u, v and side of the largest square inside each id; of equal ones, the most central."""
+    """Centre u, v and side of a large square inside each id, looked for on as coarse a grid as will do."""
+    inner = np.zeros((len(boxes), 3), np.int32)
+    for n in range(1, len(boxes)):
+        left, top, right, bottom = boxes[n]
+        step = max(min(right - left, bottom - top) // _GRID, 1)
+        while step and right > left:
+            u, v, side = _largest_square(ids[top:bottom:step, left:right:step], n)
+            inner[n] = left + u * step, top + v * step, side * step
+            step = 0 if side > _GRID // 8 else step // 2
+    return inner
+
+
+@kernel
+def _largest_square(ids: Ints, n: int) -> tuple[int, int, int]:
+    """Its centre u, v and its side. Of equal ones, the most central."""
     height, width = ids.shape
-    best = np.zeros((len(boxes), 4), np.int32)
-    sides = np.zeros(width, np.int32)
+    best, least_offset, sides = (0, 0, 0), 0, np.zeros(width, np.int64)
     for v in range(height):
         side = diagonal = 0
         for u in range(width):
-            n, above = ids[v, u], sides[u]
-            inside = u > 0 and v > 0 and n == ids[v, u - 1] and n == ids[v - 1, u] and n == ids[v - 1, u - 1]
-            side = min(side, above, diagonal) + 1 if inside else 1
-            sides[u], diagonal = side, above
-            if side >= best[n, 2]:
-                cu, cv = u - side // 2, v - side // 2
-                offset = abs(2 * cu - boxes[n, 0] - boxes[n, 2]) + abs(2 * cv - boxes[n, 1] - boxes[n, 3])
-                if side > best[n, 2] or offset < best[n, 3]:
-                    best[n, 0], best[n, 1], best[n, 2], best[n, 3] = cu, cv, side, offset
+            side = min(side, sides[u], diagonal) + 1 if ids[v, u] == n else 0
+            sides[u], diagonal = side, sides[u]
+            if side >= max(best[2], 1):
+                offset = abs(2 * (u - side // 2) - width) + abs(2 * (v - side // 2) - height)
+                if side > best[2] or offset < least_offset:
+                    best, least_offset = (u - side // 2, v - side // 2, side), offset
     return best

@@ -6,7 +6,7 @@ import numpy as np
 
 from hier_seg.arrays import Bools, Floats
 from hier_seg.labeling.evidence import Evidence
-from hier_seg.labeling.features import describe
+from hier_seg.labeling.features import describe, sum_members
 from hier_seg.labeling.head import Head
 from hier_seg.labeling.smoothing import smooth
 from hier_seg.labeling.trees import grow_trees, with_leaves
@@ -21,10 +21,10 @@ Pooled features make a mixed segment look pure, so on their own they would swall
 def score_segments(head: Head, evidence: Evidence, trees: Iterable[str]) -> tuple[Bools, Floats]:
     """The leaves and the segments of `trees`, as rows of member leaves and rows of class shares."""
     leaves, sums = evidence.leaves, evidence.sums
-    by_leaf = smooth(head.predict(describe(sums, np.eye(len(leaves), dtype=bool))), leaves, sums.tokens)
+    by_leaf = smooth(head.predict(describe(sums)), leaves, sums.tokens)
     members = with_leaves(len(leaves), grow_trees(trees, leaves, evidence.tree, sums, by_leaf).values())
     larger = members[len(leaves) :]
-    areas = larger * leaves.areas
-    of_leaves = areas @ by_leaf / areas.sum(axis=1, keepdims=True)
+    of_leaves = sum_members(larger, by_leaf * leaves.areas[:, None])
+    of_leaves /= of_leaves.sum(axis=1, keepdims=True)
     by_segment = _OWN_WEIGHT * head.predict(describe(sums, larger)) + (1 - _OWN_WEIGHT) * of_leaves
     return members, np.vstack([by_leaf, by_segment])

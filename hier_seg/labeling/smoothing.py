@@ -25,9 +25,16 @@ def smooth(shares: Floats, leaves: Leaves, tokens: Floats) -> Floats:
     return _walk(shares, leaves.pairs, weights.astype(np.float32), np.float32(_STAY) * np.sqrt(leaves.areas))
 
 
+@kernel
 def _cosine_distances(vectors: Floats, pairs: Ints) -> Floats:
-    unit = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-9))
-    return np.asarray(1 - np.einsum("ij,ij->i", unit[pairs[:, 0]], unit[pairs[:, 1]]))
+    distances = np.empty(len(pairs), np.float32)
+    for e in range(len(pairs)):
+        a, b = vectors[pairs[e, 0]], vectors[pairs[e, 1]]
+        ab = aa = bb = np.float32(0)
+        for c in range(len(a)):
+            ab, aa, bb = ab + a[c] * b[c], aa + a[c] * a[c], bb + b[c] * b[c]
+        distances[e] = 1 - ab / (np.sqrt(aa) * np.sqrt(bb) + 1e-9)
+    return distances
 
 
 @kernel

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.arrays import Bools, Floats, Ints, distinct_rows
 from hier_seg.labeling.features import LeafSums
 from hier_seg.labeling.leaves import Leaves
 from hier_seg.segmentation.kernel import kernel
@@ -37,9 +37,9 @@ def grow_trees(
 
 def with_leaves(count: int, trees: Iterable[Bools]) -> Bools:
     """The `count` leaves, followed by every distinct segment of the trees."""
-    segments = np.vstack([np.eye(count, dtype=bool), *trees])
-    first = {row.tobytes(): n for n, row in reversed(list(enumerate(np.packbits(segments, axis=1))))}
-    return np.asarray(segments[sorted(first.values())])
+    larger = np.vstack([np.zeros((0, count), bool), *trees])
+    larger = larger[np.sort(distinct_rows(larger)[0])]
+    return np.vstack([np.eye(count, dtype=bool), larger[larger.sum(axis=1) > 1]])
 
 
 def _from_min_cut(leaves: Leaves, tree: SegmentTree) -> Bools:

@@ -109,7 +109,7 @@ def test_the_feasible_set_is_that_of_the_maximal_independent_sets(seed):
 
     class Collect(cp_model.CpSolverSolutionCallback):
         def on_solution_callback(self):
-            values = np.array([self.boolean_value(variable) for variable in program.variables], bool)
+            values = np.array(list(self.response_proto.solution), bool)
             found.append(frozenset(program.chosen(values).tolist()))
 
     program.model.clear_objective()

@@ -6,23 +6,25 @@ contests costs nothing.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from ortools.sat.python import cp_model
 
-from hier_seg.arrays import Bools, Ints
+from hier_seg.arrays import Bools, Floats, Ints, distinct_rows
 from hier_seg.labeling.crf.model import Crf
 from hier_seg.labeling.crf.placements import OUTERMOST
 
 SCALE = 16
 """CP-SAT takes integers. The objective is rounded to a sixteenth of a pixel."""
 
-Indicator = tuple[bool, tuple[int, ...], tuple[int, ...]]
-"""That a leaf has a label: whether it does by default, the variables that give it, and those that take it."""
-
 
 class Program:
-    """The model for a set of placements that leaves each leaf an outermost one of its own."""
+    """The model for a set of placements that leaves each leaf an outermost one of its own.
+
+    Variable p stands for `placements[p]`, and those of the edge terms follow. They go straight into CP-SAT's
+    message, since its expression classes take longer to build this model than the solver does to solve it.
+    """
 
     def __init__(self, crf: Crf, placements: Ints) -> None:
         self.crf = crf
@@ -35,26 +37,28 @@ class Program:
             (placements[:, 1] != OUTERMOST) | ~np.isin(placements[:, 0], self.defaults)
         ]
         self.covers = crf.members[options.segment[self.placements[:, 0]]]
-
         self.model = cp_model.CpModel()
-        self.variables = [self.model.new_bool_var("") for _ in self.placements]
-        self._gains = self._unary_terms()
+
         # Leaves with the same default label and the same variables always share a label.
-        signatures = np.column_stack([np.packbits(self.covers, axis=0).T, options.label[self.defaults]])
-        groups: dict[bytes, int] = {}
-        group_of = np.array([groups.setdefault(row.tobytes(), leaf) for leaf, row in enumerate(signatures)])
-        over = {leaf: np.flatnonzero(self.covers[:, leaf]).tolist() for leaf in groups.values()}
-        self._constrain(list(over.values()))
-        self._edge_terms(group_of, over)
-        gains = [round(SCALE * gain) for gain in self._gains]
-        self.model.maximize(cp_model.LinearExpr.weighted_sum(self.variables, gains))
+        labels = options.label[self.defaults]
+        first, group_of = distinct_rows(np.column_stack([np.packbits(self.covers, axis=0).T, labels]))
+        covers = self.covers[:, first]
+        self._constrain(covers)
+        indicators, indicator_of = self._indicators(covers, labels[first])
+        gains = self._edge_terms(indicators, indicator_of, group_of)
+        gains[: len(self.placements)] += self._unary_terms()
+        proto = self.model.proto
+        for _ in gains:
+            proto.variables.add().domain.extend((0, 1))
+        proto.objective.vars.extend(range(len(gains)))
+        proto.objective.coeffs.extend(np.rint(-SCALE * gains).astype(int).tolist())  # CP-SAT minimises.
 
     def chosen(self, values: Bools) -> Ints:
         """The options of a solution, given the value of each placement's variable."""
         free = ~self.covers[values].any(axis=0)
         return np.concatenate([self.placements[values, 0], self.defaults[free]])
 
-    def _unary_terms(self) -> list[float]:
+    def _unary_terms(self) -> Floats:
         """What each placement adds, less what its pixels were worth before: the overlap correction."""
         value, areas = self.crf.options.value, self.crf.areas
         option, outer = self.placements.T
@@ -62,76 +66,71 @@ class Program:
         before = np.where(
             outer == OUTERMOST, self.covers @ (value[self.defaults] * areas), area * value[outer]
         )
-        return list((area * value[option] - before).tolist())
+        return np.asarray(area * value[option] - before)
 
-    def _constrain(self, over_leaves: list[list[int]]) -> None:
+    def _constrain(self, covers: Bools) -> None:
         """NO-CT and HR-CT: over a leaf, only a chosen option holds a placement, and at most one directly."""
-        outers = self.placements[:, 1].tolist()
-        placed = defaultdict(list)
-        for option, variable in zip(self.placements[:, 0].tolist(), self.variables, strict=True):
-            placed[option].append(variable)
-        slots: dict[tuple[int, ...], int] = {}
-        for over in over_leaves:
-            for outer in {outers[p] for p in over}:
-                slots[tuple(p for p in over if outers[p] == outer)] = outer
-        for slot, outer in slots.items():
-            rivals = [self.variables[p] for p in slot]
+        options, outers = self.placements.T.tolist()
+        placed, slots = defaultdict(list), defaultdict(list)
+        for p, option in enumerate(options):
+            placed[option].append(p)
+        for group, p in np.argwhere(covers.T).tolist():
+            slots[group, outers[p]].append(p)
+        for rivals, outer in {tuple(rivals): outer for (_, outer), rivals in slots.items()}.items():
             if outer != OUTERMOST:
-                self.model.add(cp_model.LinearExpr.sum(rivals) <= cp_model.LinearExpr.sum(placed[outer]))
+                self._at_most([*rivals, *placed[outer]], [1] * len(rivals) + [-1] * len(placed[outer]), 0)
             elif len(rivals) > 1:
-                self.model.add_at_most_one(rivals)
+                self.model.proto.constraints.add().at_most_one.literals.extend(rivals)
 
-    def _edge_terms(self, group_of: Ints, over: dict[int, list[int]]) -> None:
-        """Reward neighbours for each label that both can take."""
-        count = len(group_of)
-        ends = np.sort(group_of[self.crf.pairs], axis=1)
-        between = ends[:, 0] != ends[:, 1]
-        keys, border = np.unique(ends[between] @ (count, 1), return_inverse=True)
-        totals = np.bincount(border, self.crf.affinity[between])
-        labels, placements = self.crf.options.label.tolist(), self.placements.tolist()
-        indicators = {
-            leaf: _indicators(labels[self.defaults[leaf]], variables, placements, labels)
-            for leaf, variables in over.items()
-        }
-        rewards: dict[tuple[Indicator, Indicator], float] = defaultdict(float)
-        for key, affinity in zip(keys.tolist(), totals.tolist(), strict=True):
-            first, second = indicators[key // count], indicators[key % count]
-            for label in first.keys() & second.keys():
-                a, b = sorted((first[label], second[label]))
-                rewards[a, b] += affinity
-        for (a, b), reward in rewards.items():
-            self._reward_both(a, b, reward)
+    def _indicators(self, covers: Bools, defaults: Ints) -> tuple[Ints, Ints]:
+        """That a group of leaves has a label, as a linear function of the variables.
 
-    def _reward_both(self, a: Indicator, b: Indicator, reward: float) -> None:
-        """Linearise a product. A reward pulls xi up by itself, so it needs no bound from below."""
-        factors = {a, b} - {(True, (), ())}
-        if len(factors) == 2:
-            xi = self.model.new_bool_var("")
-            for default, gives, takes in factors:
-                terms = [xi, *(self.variables[p] for p in takes + gives)]
-                signs = [1] * (1 + len(takes)) + [-1] * len(gives)
-                self.model.add(cp_model.LinearExpr.weighted_sum(terms, signs) <= int(default))
-            self.variables.append(xi)
-            self._gains.append(reward)
-            return
-        for _, gives, takes in factors:
-            for p in gives:
-                self._gains[p] += reward
-            for p in takes:
-                self._gains[p] -= reward
+        Gives the distinct functions, as rows of coefficients that end in the constant, and the row for each
+        group and label, which is -1 for a label that the group cannot take.
+        """
+        labels, (p, group) = self.crf.options.label, np.nonzero(covers)
+        option, outer = self.placements[p].T
+        old, new = np.where(outer == OUTERMOST, defaults[group], labels[outer]), labels[option]
+        groups = np.arange(len(defaults))
+        possible = np.zeros((len(defaults), labels.max() + 1), bool)
+        possible[groups, defaults] = possible[group, old] = possible[group, new] = True
+        row = np.cumsum(possible).reshape(possible.shape) - 1
+        functions = np.zeros((row.max() + 1, len(covers) + 1), np.int8)
+        functions[row[groups, defaults], -1] = 1
+        functions[row[group, new], p] += 1
+        functions[row[group, old], p] -= 1
+        first, same = distinct_rows(functions)
+        return functions[first], np.where(possible, same[row], -1)
 
+    def _edge_terms(self, indicators: Ints, indicator_of: Ints, group_of: Ints) -> Floats:
+        """Reward neighbours for each label that both can take. Gives what each variable gains by that.
 
-def _indicators(
-    default: int, variables: list[int], placements: list[list[int]], labels: list[int]
-) -> dict[int, Indicator]:
-    """An indicator for each label that a leaf can take."""
-    changes: dict[int, tuple[list[int], list[int]]] = {default: ([], [])}
-    for p in variables:
-        option, outer = placements[p]
-        old, new = default if outer == OUTERMOST else labels[outer], labels[option]
-        if old != new:
-            changes.setdefault(new, ([], []))[0].append(p)
-            changes.setdefault(old, ([], []))[1].append(p)
-    return {
-        label: (label == default, tuple(gives), tuple(takes)) for label, (gives, takes) in changes.items()
-    }
+        A reward is for a product of two indicators, which is linear if they are the same or one is always 1.
+        Any other gets a variable xi. The reward pulls xi up by itself, so it needs no bound from below.
+        """
+        ends = group_of[self.crf.pairs]
+        between = np.flatnonzero(ends[:, 0] != ends[:, 1])
+        first, second = indicator_of[ends[between].T]
+        pair, label = np.nonzero((first >= 0) & (second >= 0))
+        factors = np.sort([first[pair, label], second[pair, label]], axis=0).T
+        distinct, same = distinct_rows(factors)
+        rewards, (a, b) = np.bincount(same, self.crf.affinity[between[pair]]), factors[distinct].T
+
+        coefficients, constants = indicators[:, :-1], indicators[:, -1].tolist()
+        fixed = ~coefficients.any(axis=1)
+        linear = fixed[a] | fixed[b] | (a == b)
+        gains = rewards[linear] @ coefficients[np.where(fixed[a], b, a)[linear]]
+        terms: list[tuple[list[int], list[int]]] = [([], []) for _ in constants]
+        for n, p in np.argwhere(coefficients).tolist():
+            terms[n][0].append(p)
+            terms[n][1].append(-coefficients.item(n, p))
+        for xi, product in enumerate(factors[distinct[~linear]].tolist(), len(gains)):
+            for n in product:
+                self._at_most([*terms[n][0], xi], [*terms[n][1], 1], constants[n])
+        return np.concatenate([gains, rewards[~linear]], dtype=float)
+
+    def _at_most(self, variables: Sequence[int], coefficients: Sequence[int], bound: int) -> None:
+        linear = self.model.proto.constraints.add().linear
+        linear.vars.extend(variables)
+        linear.coeffs.extend(coefficients)
+        linear.domain.extend((-len(variables), bound))

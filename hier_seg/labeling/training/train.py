@@ -44,7 +44,7 @@ def collect_examples(
                 rng = np.random.default_rng([index, view])
                 seen, seen_ids = view_of(frame, ids, view, rng)
                 segmenter.reset()
-                evidence = gather_evidence(seen, segmenter.segment(seen), backbone)
+                evidence = gather_evidence(seen, segmenter.segment, backbone)
                 yield examples_of(evidence, seen_ids, len(hierarchy), rng)
 
 
