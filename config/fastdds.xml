@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS's default shared-memory segment holds 512 kB, less than one image, so most images are lost.
-     This profile enlarges it. The nodes use it unless the operator has set another. -->
+<!-- The nodes use this profile unless the operator has set another. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <!-- The default shared-memory segment holds 512 kB, less than one image, so most images are lost. -->
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>shared_memory</transport_id>
@@ -22,4 +22,14 @@
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
+  <!-- By default, a server drops its reply to a new client that it has not discovered within 0.1 s. -->
+  <data_writer profile_name="service">
+    <qos>
+      <reliability>
+        <max_blocking_time>
+          <sec>3</sec>
+        </max_blocking_time>
+      </reliability>
+    </qos>
+  </data_writer>
 </profiles>

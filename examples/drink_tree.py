@@ -7,8 +7,9 @@ Without --move it only looks for the drink and its fridge, as a dry run.
 """
 
 import argparse
+import signal
 import sys
-import time
+import threading
 
 import py_trees
 from py_trees.common import Status
@@ -36,12 +37,13 @@ def main() -> int:
     arguments = parser.parse_args()
     root = (serve if arguments.move else look)(arguments.drink)
     tree = py_trees.trees.BehaviourTree(root)
+    interrupted = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: interrupted.set())
     with background_node("drink_tree", arguments.namespace) as node:
         tree.setup(node=node)
         try:
-            while root.status not in (Status.SUCCESS, Status.FAILURE):
+            while root.status not in (Status.SUCCESS, Status.FAILURE) and not interrupted.wait(0.1):
                 tree.tick()
-                time.sleep(0.1)
             print(py_trees.display.unicode_tree(root, show_status=True))
             return 0 if root.status is Status.SUCCESS else 1
         finally:

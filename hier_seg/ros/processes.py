@@ -14,16 +14,15 @@ from hier_seg.errors import HierSegError
 from hier_seg.ros.environment import installed
 from hier_seg.ros.graph import Graph, NodeSpec
 
-_GRACE = 1.6
-"""Seconds that the nodes get to end by themselves, so that Ctrl-C takes under two."""
-
 
 class Processes:
-    """Runs a graph for the length of a `with` block."""
+    """Runs a graph for the length of a `with` block. Its nodes then get `grace` seconds to end."""
 
-    def __init__(self, graph: Graph, output: IO[str] | None = None, log_level: str = "info") -> None:
+    def __init__(
+        self, graph: Graph, output: IO[str] | None = None, log_level: str = "info", grace: float = 30.0
+    ) -> None:
         self.children: dict[str, subprocess.Popen[bytes]] = {}
-        self._graph, self._output, self._log_level = graph, output, log_level
+        self._graph, self._output, self._log_level, self._grace = graph, output, log_level, grace
         self._folder = tempfile.TemporaryDirectory(prefix="hier_seg.")
 
     def __enter__(self) -> Processes:
@@ -38,7 +37,7 @@ class Processes:
     def __exit__(self, *_: object) -> None:
         for child in self.children.values():
             child.terminate()
-        deadline = time.monotonic() + _GRACE
+        deadline = time.monotonic() + self._grace
         for child in self.children.values():
             try:
                 child.wait(deadline - time.monotonic())

@@ -118,9 +118,13 @@ class Goal(Request):
         self._server_seen = self._started
         self._released = threading.Event()
 
+    @property
+    def accepted(self) -> bool:
+        return self._handle is not None
+
     def cancel(self, reason: str = "was cancelled") -> None:
         with self._lock:
-            if self._handle and not self._over.is_set():
+            if self.accepted and not self._over.is_set():
                 self._withdraw()
             super().cancel(reason)
 
@@ -139,7 +143,7 @@ class Goal(Request):
     def _overdue(self, waited: float) -> str:
         if self._action.server_is_ready():
             self._server_seen = time.monotonic()
-        if self._sent and not self._handle and waited > PATIENCE:
+        if self._sent and not self.accepted and waited > PATIENCE:
             return "did not answer"
         if self._sent and time.monotonic() - self._server_seen > PATIENCE:
             return "has gone away"

@@ -46,6 +46,7 @@ def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
     while not ending.wait(0.2):  # A signal that lands on another thread does not end the wait.
         pass
     getattr(node, "stop", lambda: None)()
+    threading.excepthook = lambda _: None  # Threads that still work are about to lose their node.
     executor.shutdown(timeout_sec=0.1)
     _destroy(node)
     rclpy.shutdown()
@@ -64,24 +65,25 @@ class _BackgroundExecutor(SingleThreadedExecutor):
     def __init__(self, node: Node) -> None:
         super().__init__(context=node.context)
         self.add_node(node)
+        self._ending = False
         self._thread = threading.Thread(
             target=self._keep_spinning, args=(node,), name="executor", daemon=True
         )
         self._thread.start()
 
     def shutdown(self, timeout_sec: float | None = None) -> bool:
-        """Also wait for the thread: if it is still inside rcl when Python ends, the process aborts."""
-        finished = super().shutdown(timeout_sec)
+        """End the thread first: rclpy's shutdown destroys the guard that would wake it, and may lose it."""
+        self._ending = True
+        self.create_task(lambda: None)
         self._thread.join(timeout_sec)
-        return bool(finished)
+        return bool(super().shutdown(timeout_sec))
 
     def _keep_spinning(self, node: Node) -> None:
-        while node.context.ok():
+        while node.context.ok() and not self._ending:
             try:
-                self.spin()
-                return
+                self.spin_once()
             except Exception:  # One bad message must not end a node.
-                if node.context.ok() and not self._is_shutdown:
+                if node.context.ok() and not self._ending:
                     node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5.0)
 
 

@@ -19,6 +19,7 @@ from hier_seg.ros.attention import Wanted
 from hier_seg.ros.geometry import to_header
 from hier_seg.ros.labels import from_labels
 from hier_seg.ros.markers import Markers
+from hier_seg.ros.requests import PATIENCE
 from hier_seg.ros.transforms import Transforms
 from hier_seg.ros.views import from_view
 from hier_seg.scene.memory import Memory
@@ -106,7 +107,7 @@ class World:
         names = {label.label for label in labels.labels}
         with self._changing:
             # The hierarchy comes on a topic of its own, which may be a moment behind.
-            if not self._changing.wait_for(lambda: names <= self.memory.hierarchy.ids.keys(), timeout=1.0):
+            if not self._changing.wait_for(lambda: names <= self.memory.hierarchy.ids.keys(), PATIENCE):
                 raise InputError("the labels are not those of the `hierarchy` topic: run only one labeler")
             rewound = self._newest and stamp_of(labels) < stamp_of(self._newest)
             if rewound or labels.view.unrelated or fixed_frame not in ("", self.fixed_frame):

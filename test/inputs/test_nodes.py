@@ -23,7 +23,7 @@ from hier_seg.ros.segmenter_node import SegmenterNode
 from hier_seg.ros.status import Reports
 from hier_seg.ros.views import from_view
 
-from ..robot.servers import until
+from ..waiting import until
 from .cameras import BAD, COLOR, DEPTH, GOOD, INFO, assert_is_the_scene, clean, without
 
 RELIABLE = QoSProfile(depth=5)
@@ -43,13 +43,15 @@ class Rig:
         return any(re.search(pattern, report.message) for report in self._reports.latest.values())
 
     def _send(self):
-        for topic, message in self.camera(self.clock()).items():
+        messages = self.camera(self.clock())
+        for topic, message in messages.items():  # All are advertised before any speaks, as by a driver.
             if topic not in self._publishers:
                 package, _, name = message.__msgtype__.split("/")
                 kind = getattr(import_module(f"{package}.msg"), name)
                 self._publishers[topic] = self.node.create_publisher(
                     kind, topic, self.qos.get(topic, RELIABLE)
                 )
+        for topic, message in messages.items():
             self._publishers[topic].publish(bytes(TYPESTORE.serialize_cdr(message, message.__msgtype__)))
 
     def _receive(self, segments):
@@ -72,19 +74,19 @@ def rig(monkeypatch):
 @pytest.mark.parametrize("kind", GOOD)
 def test_gives_the_frames_of_a_clean_stream(rig, kind):
     rig.camera = GOOD[kind]
-    assert_is_the_scene(until(lambda: rig.frames, 60)[-1])
+    assert_is_the_scene(until(lambda: rig.frames)[-1])
 
 
 @pytest.mark.parametrize("kind", BAD)
 def test_diagnostics_name_the_cause(rig, kind):
     rig.camera, pattern = BAD[kind]
-    until(lambda: rig.complaint(pattern), 20)
+    until(lambda: rig.complaint(pattern))
     assert not rig.frames
 
 
 def test_the_node_carries_on_once_the_camera_is_mended(rig):
     rig.camera, pattern = BAD["NaN intrinsics"]
-    until(lambda: rig.complaint(pattern), 20)
+    until(lambda: rig.complaint(pattern))
     rig.camera = clean
     assert_is_the_scene(until(lambda: rig.frames)[-1])
 
@@ -93,12 +95,12 @@ def test_a_best_effort_camera_with_camera_info_latched_once(rig):
     rig.qos = {COLOR: qos_profile_sensor_data, DEPTH: qos_profile_sensor_data, INFO: LATCHED}
     first = iter([clean])
     rig.camera = lambda stamp: next(first, without(INFO, clean))(stamp)
-    assert_is_the_scene(until(lambda: rig.frames, 20)[-1])
+    assert_is_the_scene(until(lambda: rig.frames)[-1])
 
 
 def test_frames_keep_coming_after_time_jumps_back(rig):
     rig.camera = clean
-    until(lambda: rig.frames, 20)
+    until(lambda: rig.frames)
     rig.clock = lambda: time.time() - 1000
     until(lambda: rig.frames[-1].stamp < rig.frames[0].stamp)
     assert_is_the_scene(rig.frames[-1])

@@ -17,6 +17,7 @@ from hier_seg.scene.objects import locate
 from hier_seg.segmentation.tree import SegmentTree
 
 from ..inputs.cameras import SCENE
+from ..waiting import LONG
 
 MARKUP = "</script><img_src=x_onerror=alert(1)><!--&amp;é$js"
 CARD, HANDLE, WALL = (0.7, 0.4), (0.5, 0.4), (0.1, 0.9)
@@ -70,7 +71,7 @@ def browser(chromium, tmp_path, hierarchy):
 
 
 def wait_for_frame(browser, name):
-    WebDriverWait(browser, 20, 0.02).until(
+    WebDriverWait(browser, LONG, 0.02).until(
         lambda _: browser.execute_script("return document.body.dataset.frame") == name
     )
 

@@ -1,7 +1,9 @@
 import pytest
 
+from ..waiting import LONG
 
-@pytest.fixture(scope="package")
+
+@pytest.fixture(scope="module")
 def domain():
     """ROS in a domain of the tests' own, on this machine."""
     rclpy = pytest.importorskip("rclpy")
@@ -14,7 +16,23 @@ def domain():
 
 
 @pytest.fixture
-def make_node(domain):
+def allow(domain, monkeypatch):
+    """Lifts the client's time limits, which a busy machine could pass. `allow(NAME=seconds)` sets one."""
+    from hier_seg.ros import requests
+    from hier_seg.ros.robot import job, whereabouts
+
+    homes = {"PATIENCE": requests, "STOP_TIME": job, "_OLDEST": whereabouts}
+
+    def allow(**limits):
+        for name, seconds in limits.items():
+            monkeypatch.setattr(homes[name], name, seconds)
+
+    allow(**dict.fromkeys(homes, LONG))
+    return allow
+
+
+@pytest.fixture
+def make_node(allow):
     """Makes spinning nodes in a namespace that no other test uses."""
     import uuid
 

@@ -8,17 +8,11 @@ from rclpy.task import Future
 
 from hier_seg.tasks.robot import MotionState
 
-
-def until(condition, seconds=10):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
-    return value
+from ..waiting import until
 
 
 def finished(motion):
-    until(lambda: motion.state is not MotionState.RUNNING, 20)
+    until(lambda: motion.state is not MotionState.RUNNING)
     return motion
 
 

@@ -23,7 +23,7 @@ from hier_seg.ros.geometry import from_point, to_header
 from hier_seg.ros.labels import to_labels
 from hier_seg.ros.qos import LATCHED
 from hier_seg.ros.requests import Action, Goal
-from hier_seg.ros.sim_robot import ACTION, JOINTS, JOINTS_TOPIC
+from hier_seg.ros.sim_robot import ACTION, JOINTS, JOINTS_TOPIC, SimRobot
 from hier_seg.ros.sites import Sites
 from hier_seg.ros.views import to_view
 from hier_seg.ros.world import World
@@ -31,36 +31,42 @@ from hier_seg.scene.objects import locate
 from hier_seg.scene.shapes import upright_pose
 
 from ..inputs.cameras import SCENE
-from .servers import Server, until
+from ..waiting import LONG, until
+from .servers import Server
 
 LEVEL_CAMERA = upright_pose((0, 0, 1)) @ np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
 @pytest.fixture
-def start(make_node, hierarchy):
+def start(make_node, hierarchy, monkeypatch):
     draft = Draft(hierarchy, np.zeros(SCENE.depth.shape, np.uint16))
     draft.add(SCENE.depth > 1.1, "wall", 0.9)
     draft.add(SCENE.depth <= 1.1, "bowl", 0.9)
     frame = replace(SCENE, pose=LEVEL_CAMERA, stamp=0.0)
     observation, started = locate(frame, draft.finish()), []
 
-    def start(robot="sim", **parameters):
-        task, outside = make_node("task", robot=robot, **parameters), make_node("outside")
+    def start(robot="sim", camera=True):
+        task, outside = make_node("task", robot=robot, stale_after=LONG), make_node("outside")
+        late = SimpleNamespace(clock=0.0, camera=0.0)  # Seconds, so that no test has to wait for a limit.
+        monkeypatch.setattr(SimRobot, "now", lambda _: time.time() + late.clock)
         world = World(task)
         world.set_hierarchy(hierarchy)
 
         def shoot():
             view = to_view(to_header("camera", time.time()), frame, "map", compress=False)
-            world.absorb(to_labels(observation, view), time.monotonic())
+            world.absorb(to_labels(observation, view), time.monotonic() - late.camera)
 
         joints = JointState(name=JOINTS, position=[0.0] * len(JOINTS))
         outside.create_publisher(JointState, JOINTS_TOPIC, LATCHED).publish(joints)
         motors = Server(outside, SimCommand, ACTION, SimCommand.Result(joints=joints))
         motors.manner = "hang"
         started.append(TaskServers(task, world))
+        if camera:
+            shoot()
+            outside.create_timer(0.1, shoot)
         return SimpleNamespace(
             servers=started[-1],
-            camera=outside.create_timer(0.1, shoot),
+            late=late,
             motors=motors,
             client=Client(outside),
             fetch=Action(outside, FetchObject, "fetch_object"),
@@ -87,22 +93,22 @@ def test_cancelling_stops_the_robot(start):
     system = start()
     goal = fetch_until_it_moves(system)
     goal.cancel()
-    assert goal.wait_until_released(5)
+    assert goal.wait_until_released(LONG)
     assert (system.motors.cancels, system.motors.running, len(system.motors.goals)) == (1, [], 1)
 
 
 @pytest.mark.parametrize(
-    ("event", "timeout", "code"),
+    ("event", "code"),
     [
-        (lambda system: None, 1.0, Codes.TIMED_OUT),
-        (lambda system: system.camera.cancel(), 0.0, Codes.STALE_CAMERA),
-        (lambda system: system.servers.stop(), 0.0, Codes.CANCELLED),
+        (lambda system: setattr(system.late, "clock", 1.5 * LONG), Codes.TIMED_OUT),
+        (lambda system: setattr(system.late, "camera", 1.5 * LONG), Codes.STALE_CAMERA),
+        (lambda system: system.servers.stop(), Codes.CANCELLED),
     ],
     ids=["time-out", "stale camera", "shutdown"],
 )
-def test_the_robot_is_stopped_and_the_caller_told_on(start, event, timeout, code):
-    system = start(stale_after=1.0)
-    goal = fetch_until_it_moves(system, timeout=timeout)
+def test_the_robot_is_stopped_and_the_caller_told_on(start, event, code):
+    system = start()
+    goal = fetch_until_it_moves(system, timeout=LONG)
     event(system)
     result = result_of(goal)
     assert (result.success, result.error_code, result.failed_step) == (False, code, "get ready")
@@ -134,9 +140,7 @@ def test_without_a_robot_a_goal_says_how_to_get_one(start):
 
 
 def test_without_a_camera_a_goal_says_what_it_waited_for(start):
-    system = start()
-    system.camera.cancel()
-    result = system.client.fetch("bowl", timeout=0.3)
+    result = start(camera=False).client.fetch("bowl", timeout=0.3)
     assert result.error_code == Codes.NOT_READY
     assert "a labelled frame" in result.message
 

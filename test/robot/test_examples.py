@@ -13,7 +13,8 @@ pytest.importorskip("rclpy")
 from hier_seg.action import FetchObject, PlaceObject
 from hier_seg.srv import FindObject
 
-from .servers import Server, until
+from ..waiting import LONG, until
+from .servers import Server
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,16 +46,16 @@ def example(task, *arguments):
 @pytest.mark.parametrize(("arguments", "said", "goals"), [((), "seen", 0), (("--move",), "placed", 1)])
 def test_the_example_moves_only_when_told_to(task, arguments, said, goals):
     with example(task, *arguments) as process:
-        assert said in process.communicate(timeout=60)[0]
+        assert said in process.communicate(timeout=LONG)[0]
     assert (process.returncode, len(task.fetch.goals), len(task.place.goals)) == (0, goals, goals)
 
 
 def test_ctrl_c_in_the_example_cancels_the_goal(task):
     task.fetch.manner = "hang"
     with example(task, "--move") as process:
-        until(lambda: task.fetch.running, 60)
+        until(lambda: task.fetch.running)
         process.send_signal(signal.SIGINT)
-        process.communicate(timeout=20)
+        process.communicate(timeout=LONG)
     assert (task.fetch.cancels, task.place.goals) == (1, [])
 
 

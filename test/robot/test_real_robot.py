@@ -17,6 +17,7 @@ from moveit_msgs.msg import CollisionObject, MoveItErrorCodes
 from moveit_msgs.srv import ApplyPlanningScene, GetCartesianPath, GetPlanningScene
 from nav2_msgs.action import NavigateToPose
 from nav2_msgs.msg import SpeedLimit
+from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from tf2_ros import TransformBroadcaster
@@ -27,6 +28,7 @@ from hier_seg.ros.environment import config
 from hier_seg.ros.geometry import from_point, from_pose, to_header, to_transform
 from hier_seg.ros.graph import Graph, NodeSpec
 from hier_seg.ros.processes import Processes
+from hier_seg.ros.robot import base
 from hier_seg.ros.robot.real import RealRobot
 from hier_seg.ros.robot.whereabouts import Whereabouts, level
 from hier_seg.ros.status import Reports
@@ -34,7 +36,8 @@ from hier_seg.ros.transforms import Transforms
 from hier_seg.scene.shapes import Box, upright_pose
 from hier_seg.tasks.robot import Arm, BasePose, MotionState
 
-from .servers import Server, finished, until
+from ..waiting import LONG, until
+from .servers import Server, finished
 
 OK = MoveItErrorCodes(val=MoveItErrorCodes.SUCCESS)
 POSE = upright_pose((1.6, 2.1, 0.9), 0.4)
@@ -68,19 +71,22 @@ class Pr2:
         node.create_service(GetPlanningScene, "get_planning_scene", self._get_scene)
         node.create_service(ApplyPlanningScene, "apply_planning_scene", self._apply_scene)
         node.create_service(GetCartesianPath, "compute_cartesian_path", self._plan)
-        node.create_subscription(Twist, "base_controller/command", self.twists.append, 10)
+        node.create_subscription(Twist, "base_controller/command", self._obey, 10)
         node.create_subscription(String, "trajectory_execution_event", self.events.append, 10)
         node.create_subscription(SpeedLimit, "speed_limit", self.limits.append, 10)
         self._joints, self._tf = (
             node.create_publisher(JointState, "joint_states", 1),
             TransformBroadcaster(node),
         )
-        node.create_timer(0.02, self._step)
+        node.create_timer(0.02, self._report)
 
-    def _step(self):
-        if self.twists and not self.blocked:
-            twist = self.twists[-1]
-            self.base = self.base @ upright_pose(0.02 * from_point(twist.linear), 0.02 * twist.angular.z)
+    def _obey(self, twist):
+        """One period of motion for each command, however late it comes."""
+        if not self.blocked:
+            self.base = self.base @ upright_pose(0.05 * from_point(twist.linear), 0.05 * twist.angular.z)
+        self.twists.append(twist)
+
+    def _report(self):
         if self.localised:
             links = (
                 ("map", "base_footprint", self.base),
@@ -127,10 +133,16 @@ def pr2_parameters():
 
 
 @pytest.fixture
-def connect(make_node):
+def connect(make_node, monkeypatch):
+    monkeypatch.setattr(base, "_SPARE_TIME", LONG)
+
     def connect(**parameters):
         node = make_node("task", **pr2_parameters() | parameters)
-        return RealRobot(node, Whereabouts(node, Transforms(node), lambda: "map"))
+        robot = RealRobot(node, Whereabouts(node, Transforms(node), lambda: "map"))
+        robot.limit_motions = lambda seconds: node.set_parameters(
+            [Parameter("motion_timeout", value=seconds)]
+        )
+        return robot
 
     return connect
 
@@ -142,7 +154,7 @@ def pr2(make_node):
 
 @pytest.fixture
 def robot(pr2, connect):
-    robot = connect(motion_timeout=1.0)
+    robot = connect()
     until(lambda: not robot.missing())
     yield robot
     robot.stop()
@@ -157,9 +169,11 @@ def test_each_motion_succeeds_fails_or_is_cancelled_with_its_server(pr2, robot, 
     server = getattr(pr2, name)
     succeeds(MOTIONS[name](robot))
     for server.manner, message in [("reject", "rejected"), ("abort", "aborted"), ("hang", "did not finish")]:
+        robot.limit_motions(0.2 if server.manner == "hang" else LONG)
         motion = finished(MOTIONS[name](robot))
         assert motion.state is MotionState.FAILED
         assert message in motion.message
+    robot.limit_motions(LONG)
     MOTIONS[name](robot)
     until(lambda: server.running)
     robot.stop()
@@ -170,6 +184,7 @@ def test_goals_say_where_and_ask_for_low_speed_and_force(pr2, robot):
     for motion in MOTIONS.values():
         succeeds(motion(robot))
     assert level(from_pose(pr2.navigate.goals[0].pose.pose)) == pytest.approx((3, 4, 1))
+    until(lambda: len(pr2.limits) == 2)
     assert [limit.speed_limit for limit in pr2.limits] == [0.2, 0.0]
     head = pr2.head.goals[0]
     assert (head.target.header.frame_id, head.target.point.z, head.pointing_axis.z) == ("map", 3, 1)
@@ -195,7 +210,8 @@ def test_failures_carry_the_server_s_reason(pr2, robot):
     assert "208" in finished(MOTIONS["navigate"](robot)).message
 
 
-def test_an_arm_that_ignores_the_cancel_gets_the_stop_event(pr2, robot):
+def test_an_arm_that_ignores_the_cancel_gets_the_stop_event(pr2, robot, allow):
+    allow(STOP_TIME=0.1)
     pr2.execute.manner = "deaf"
     motion = MOTIONS["execute"](robot)
     until(lambda: pr2.execute.running)
@@ -257,20 +273,26 @@ def test_the_base_creeps_slowly_while_the_gripper_is_brought_back_to_the_door(pr
     until(lambda: pr2.twists[-1] == Twist())
     assert level(pr2.base) == pytest.approx(goal, abs=0.006)
     assert max(np.linalg.norm(from_point(twist.linear)) for twist in pr2.twists) <= 0.05
-    stops = np.array([base[:2, 3] for _, base in pr2.paths])
+    stops = np.array([pose[:2, 3] for _, pose in pr2.paths])
     assert np.linalg.norm(np.diff(stops, axis=0), axis=1).max() < 0.015
     for path, _ in pr2.paths:
         np.testing.assert_allclose(from_pose(path.waypoints[0]), held, atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"), [({"localised": False}, "s old"), ({"blocked": True}, "blocked")]
-)
-def test_a_creep_stops_when_the_base_is_lost_or_blocked(pr2, robot, fault, message):
-    motion = robot.creep(BasePose(1.02, 2, 0.5))
+def test_a_creep_stops_when_the_base_is_blocked(pr2, robot, monkeypatch):
+    monkeypatch.setattr(base, "_SPARE_TIME", 0.0)
+    pr2.blocked = True
+    assert "blocked" in finished(robot.creep(BasePose(1.01, 2, 0.5))).message
+    until(lambda: pr2.twists[-1:] == [Twist()])
+
+
+def test_a_creep_stops_when_the_base_is_lost(pr2, robot, allow):
+    pr2.blocked = True
+    motion = robot.creep(BasePose(2, 2, 0.5))
     until(lambda: pr2.twists)
-    vars(pr2).update(fault)
-    assert message in finished(motion).message
+    pr2.localised = False
+    allow(_OLDEST=0.2)
+    assert "s old" in finished(motion).message
     until(lambda: pr2.twists[-1] == Twist())
 
 
@@ -292,7 +314,7 @@ def test_the_task_node_reads_the_pr2_s_file_and_waits_only_for_what_is_missing(m
         return status and "move_action" in status.message and "navigate_to_pose" not in status.message
 
     with Processes(graph):
-        until(said, 60)
+        until(said)
 
 
 def test_it_lists_what_it_waits_for(connect):

@@ -9,14 +9,14 @@ from hier_seg.action import FetchObject
 from hier_seg.srv import FindObject
 from py_trees.common import Status
 
-from hier_seg.ros import requests
 from hier_seg.ros.behaviours import Fetch, Find
 from hier_seg.ros.client import Client, NoAnswerError
 from hier_seg.ros.requests import Action, Goal
 from hier_seg.ros.robot.job import Job
 from hier_seg.tasks.robot import MotionState
 
-from .servers import Server, finished, until
+from ..waiting import LONG, until
+from .servers import Server, finished
 
 
 @pytest.fixture
@@ -34,14 +34,9 @@ def node(make_node):
 @pytest.fixture
 def move(node):
     action = Action(node, FetchObject, "fetch_object")
-    return lambda timeout=10, after=None: Job(
+    return lambda timeout=LONG, after=None: Job(
         lambda job: job.ask(Goal(action, FetchObject.Goal(), timeout)), after
     )
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(requests, "PATIENCE", 0.3)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +69,8 @@ def test_a_goal_that_is_accepted_only_after_the_cancel_is_cancelled_too(server, 
     until(lambda: server.cancels == 1 and not server.running)
 
 
-def test_a_server_that_ignores_the_cancel_is_reported(server, move):
+def test_a_server_that_ignores_the_cancel_is_reported(server, move, allow):
+    allow(STOP_TIME=0.1)
     server.manner = "deaf"
     motion = move()
     until(lambda: server.running)
@@ -92,17 +88,19 @@ def test_a_new_motion_first_stops_the_one_before(server, move):
     second.stop()
 
 
-def test_a_missing_server_is_named(move, impatient):
+def test_a_missing_server_is_named(move, allow):
+    allow(PATIENCE=0.1)
     assert finished(move()).message.startswith("fetch_object is not running")
 
 
-def test_a_server_that_goes_away_ends_the_motion(server, move, request):
+def test_a_server_that_goes_away_ends_the_goal(server, node, allow):
     server.manner = "deaf"
-    motion = move()
-    until(lambda: server.running)
-    request.getfixturevalue("impatient")
+    goal = Goal(Action(node, FetchObject, "fetch_object"), FetchObject.Goal())
+    until(lambda: goal.poll() or (goal.accepted and server.running))
+    allow(PATIENCE=0.1)
     server.destroy()
-    assert "has gone away" in finished(motion).message
+    until(goal.poll)
+    assert "has gone away" in goal.failure
 
 
 def test_the_client_returns_a_failed_task_as_a_result(server, node):
@@ -111,7 +109,8 @@ def test_the_client_returns_a_failed_task_as_a_result(server, node):
     assert (server.goals[0].label, server.goals[0].allow_substitute) == ("coke", True)
 
 
-def test_the_client_raises_when_nobody_answers(node, impatient):
+def test_the_client_raises_when_nobody_answers(node, allow):
+    allow(PATIENCE=0.1)
     with pytest.raises(NoAnswerError, match="find_object is not running"):
         Client(node).find("fridge")
 

@@ -1,7 +1,6 @@
 """The replay test's scenes and assertions, shared by pytest and launch_testing."""
 
 import csv
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,9 +71,8 @@ def real_rooms(data):
 
 def assert_replay(replay, case, folder):
     """Record the case as a ROS 2 bag, play it through the nodes, and check their answers."""
-    list(
-        replay.play([replace(case.chairs.frame, stamp=None, pose=None)])
-    )  # An unrelated frame empties memory.
+    unrelated = replace(case.chairs.frame, stamp=None, pose=None)
+    list(replay.play([unrelated]))  # It empties memory.
     write_bag(folder / "bag", [case.fridge.frame, case.chairs.frame])
     frames, find = replay.play(open_frames(folder / "bag")), replay.client.find
 
@@ -92,12 +90,3 @@ def assert_replay(replay, case, folder):
     unknown = find("frigde")
     assert (unknown.found, unknown.match, unknown.error_code) == (False, Reply.NONE, Reply.UNKNOWN_LABEL)
     assert "fridge" in unknown.message
-
-
-def eventually(condition, seconds=60.0):
-    """The first true value of `condition`. The limit is only there to end a failing test."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
-    return value

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from replay_cases import eventually
 from sensor_msgs.msg import Image
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
@@ -23,6 +22,8 @@ from hier_seg.ros.running import background_node
 from hier_seg.ros.transforms import Transforms
 from hier_seg.ros.worker import Worker
 from hier_seg.scene.shapes import upright_pose
+
+from ..waiting import LONG, until
 
 
 def paired(images):
@@ -68,7 +69,7 @@ def node(domain):
 def test_a_silent_topic_is_named_with_its_cure(node):
     camera = Camera(node, Topics("cam/color", "cam/depth"), print)
     node.create_publisher(Image, "cam/depth", 1)
-    eventually(lambda: "/cam/depth has a publisher, but is silent" in camera.why_silent())
+    until(lambda: "/cam/depth has a publisher, but is silent" in camera.why_silent())
     assert "nothing publishes /cam/color" in camera.why_silent()
 
 
@@ -78,14 +79,14 @@ def test_two_cameras_are_listed_rather_than_guessed_between(node):
         image = Image(header=to_header(name, 1), encoding="rgb8")
         publisher = node.create_publisher(Image, f"{name}/image", 1)
         node.create_timer(0.1, lambda publisher=publisher, image=image: publisher.publish(image))
-    eventually(lambda: "set color_topic to one of /left/image, /right/image" in camera.why_silent())
+    until(lambda: "set color_topic to one of /left/image, /right/image" in camera.why_silent())
 
 
 def test_a_moving_camera_is_placed_at_the_images_stamp_also_after_a_restart(node):
     transforms, tf = Transforms(node), TransformBroadcaster(node)
     mount = to_transform(to_header("base_link", 0), "camera", upright_pose((0, 0, 1.5), 0))
     StaticTransformBroadcaster(node).sendTransform(mount)
-    eventually(lambda: transforms.upright_frame("camera") == "base_link")
+    until(lambda: transforms.upright_frame("camera") == "base_link")
     for start, speed in ((500, 1.0), (100, 2.0)):
         for second in (0, 1):
             tf.sendTransform(
@@ -93,7 +94,7 @@ def test_a_moving_camera_is_placed_at_the_images_stamp_also_after_a_restart(node
                     to_header("odom", start + second), "base_link", upright_pose((speed * second, 0, 0), 0)
                 )
             )
-        pose = transforms.lookup("odom", "camera", start + 0.25, wait=30)
+        pose = transforms.lookup("odom", "camera", start + 0.25, wait=LONG)
         assert pose[:3, 3] == pytest.approx((speed / 4, 0, 1.5))
         assert transforms.lookup("odom", "camera", start + 1.5) is None
     assert transforms.upright_frame("camera") == "odom"
@@ -117,5 +118,5 @@ def test_the_worker_skips_to_the_newest_input_and_outlives_bad_ones():
     for item in range(100):
         worker.submit(item)
     release.set()
-    assert eventually(lambda: done) == [99]
+    assert until(lambda: done) == [99]
     assert problems == ["a bad frame"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from replay_cases import eventually
+from replay_cases import Reply
 from std_msgs.msg import Header
 
 from hier_seg.datasets.bag_writer import write_bag
@@ -14,6 +14,8 @@ from hier_seg.ros.client import Client
 from hier_seg.ros.running import background_node
 from hier_seg.ros.status import Reports
 from hier_seg.scene.shapes import transform
+
+from ..waiting import LONG, until
 
 
 def run(*arguments):
@@ -38,16 +40,14 @@ def test_a_looping_folder_waits_out_a_corrupt_file_and_then_gives_the_fridge(dom
             node.create_subscription(
                 Header, "remembered", lambda h: stamps.append((h.stamp.sec, h.stamp.nanosec)), 9
             )
-            eventually(
-                lambda: any("taught.json" in report.message for report in reports.latest.values()), 300
-            )
+            until(lambda: any("taught.json" in report.message for report in reports.latest.values()))
             assert taught.read_text() == '{"format_ver'
             taught.unlink()
-            eventually(lambda: len(stamps) > 2, 300)
-            reply = client.find("fridge")
+            until(lambda: len(stamps) > 2)
+            reply = until(lambda: (reply := client.find("fridge")).error_code != Reply.STALE_CAMERA and reply)
     finally:
         up.terminate()
-    assert up.wait(30) == 0
+    assert up.wait(LONG) == 0
     assert stamps == sorted(set(stamps))
     replace(kitchen.fridge, frame=replace(kitchen.fridge.frame, pose=None)).assert_holds(reply)
 

@@ -4,21 +4,26 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import suppress
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
 import pytest
 from rclpy.parameter import Parameter
 from rclpy.parameter_client import AsyncParameterClient
-from replay_cases import Reply, eventually
+from replay_cases import Reply
 from rosgraph_msgs.msg import Clock
 
+from hier_seg.datasets.messages import stamp_of
 from hier_seg.ros.client import Client, NoAnswerError
 from hier_seg.ros.geometry import to_header
 from hier_seg.ros.player import Player, takes
 from hier_seg.ros.running import background_node, every
 from hier_seg.ros.status import RUNNING, Reports
+
+from ..waiting import LONG, until
 
 NODES = ("/segmenter", "/labeler", "/task")
 
@@ -27,32 +32,38 @@ class LiveCamera:
     """Plays one view on a simulated clock, as `ros2 bag play --clock` would."""
 
     def __init__(self, node):
-        self.take, self.stamp, self.step = None, 5000.0, 0.25
+        self.stamp, self.step = 5000.0, 0.25
+        self._take, self._lock = None, threading.Lock()
         self._player, self._clock = Player(node), node.create_publisher(Clock, "/clock", 1)
         every(node, 0.25, self._tick)
 
-    def show(self, frame):
-        self.take = next(takes([frame]))
+    def show(self, frame, stamp):
+        with self._lock:
+            self._take, self.stamp = next(takes([frame])), stamp
 
     def _tick(self):
-        if self.take:
-            self.stamp += self.step
-            self._clock.publish(Clock(clock=to_header("", self.stamp).stamp))
-            self._player.send(self.take, self.stamp)
+        with self._lock:
+            if self._take:
+                self.stamp += self.step
+                self._clock.publish(Clock(clock=to_header("", self.stamp).stamp))
+                self._player.send(self._take, self.stamp)
 
 
 @pytest.fixture(scope="module")
 def system(domain, tmp_path_factory):
     log = tmp_path_factory.mktemp("up") / "log"
+    patient = log.with_name("patient.yaml")  # A slow machine's frames must not count as stale.
+    patient.write_text("task: {ros__parameters: {stale_after: 3600}}")
+    command = ["hier-seg", "up", "--use-sim-time", "--params-file", patient]
     with log.open("w") as output, background_node("operator") as node:
-        up = subprocess.Popen(["hier-seg", "up", "--use-sim-time"], stdout=output, stderr=output)
+        up = subprocess.Popen(command, stdout=output, stderr=output, process_group=0)
         try:
             yield SimpleNamespace(
                 up=up,
                 log=log,
                 node=node,
                 reports=Reports(node),
-                find=Client(node).find,
+                client=Client(node),
                 camera=LiveCamera(node),
             )
         finally:
@@ -65,14 +76,39 @@ def says(system, name, words):
     return name in system.reports.latest and words in system.reports.latest[name].message
 
 
+def answer(system, label, suits=lambda reply: True, **fields):
+    """The first reply that suits. A node may be starting, or still be working on earlier frames."""
+
+    def ask():
+        with suppress(NoAnswerError):
+            reply = system.client.find(label, **fields)
+            return suits(reply) and reply
+
+    return until(ask, 0.05)
+
+
+def seen_anew(system, label):
+    """The first reply from a frame that the camera has not sent yet, with a pose in the map."""
+    since = system.camera.stamp
+    return answer(
+        system,
+        label,
+        lambda reply: reply.pose.header.frame_id == "map" and since < stamp_of(reply.pose) < since + 1000,
+    )
+
+
+def goes_stale(system):
+    return answer(system, "fridge", lambda reply: reply.error_code == Reply.STALE_CAMERA, max_age=2.0)
+
+
 def parameters_of(system, name):
     client = AsyncParameterClient(system.node, name)
-    assert client.wait_for_services(30)
+    assert client.wait_for_services(LONG)
     return client
 
 
 def result(future):
-    eventually(future.done)
+    until(future.done)
     return future.result()
 
 
@@ -89,21 +125,23 @@ def child(system, name):
 
 
 def test_without_a_camera_each_node_says_what_it_waits_for(system):
-    eventually(lambda: says(system, "/segmenter", "no messages on"), 300)
-    eventually(lambda: says(system, "/labeler", "waiting for /segments"), 300)
-    eventually(lambda: says(system, "/task", "waiting for /labels"))
-    assert system.find("fridge").error_code == Reply.NOT_READY
-    assert system.find("frigde").error_code == Reply.UNKNOWN_LABEL
+    until(lambda: says(system, "/segmenter", "no messages on"))
+    until(lambda: says(system, "/labeler", "waiting for /segments"))
+    until(lambda: says(system, "/task", "waiting for /labels"))
+    assert answer(system, "frigde", lambda reply: reply.error_code == Reply.UNKNOWN_LABEL)
+    assert answer(system, "fridge").error_code == Reply.NOT_READY
 
 
 def test_a_camera_that_starts_later_is_found_and_reported(system, kitchen):
-    system.camera.show(kitchen.fridge.frame)
-    eventually(lambda: system.find("fridge").found, 300)
-    kitchen.fridge.assert_holds(system.find("fridge"))
-    eventually(lambda: all(says(system, name, RUNNING) for name in NODES))
-    for name in NODES:
+    def is_running(name):
         values = {entry.key: float(entry.value) for entry in system.reports.latest[name].values}
-        assert min(values[key] for key in ("received_hz", "paired_hz", "processed_hz", "latency_ms")) > 0
+        figures = (values[key] for key in ("received_hz", "paired_hz", "processed_hz", "latency_ms"))
+        return says(system, name, RUNNING) and all(figure > 0 for figure in figures)
+
+    system.camera.show(kitchen.fridge.frame, 5000.0)
+    kitchen.fridge.assert_holds(seen_anew(system, "fridge"))
+    for name in NODES:
+        until(partial(is_running, name))
 
 
 def test_the_doctor_finds_a_running_system_healthy(system):
@@ -111,7 +149,7 @@ def test_the_doctor_finds_a_running_system_healthy(system):
         doctor = subprocess.run(["hier-seg", "doctor"], capture_output=True, text=True)
         return doctor.returncode == 0 and "pose is known" in doctor.stdout and doctor.stdout
 
-    assert "/labeler: running" in eventually(healthy, 120)
+    assert "/labeler: running" in until(healthy)
 
 
 @pytest.mark.parametrize("name", NODES)
@@ -139,51 +177,37 @@ def test_specificity_changes_at_run_time_within_its_range(system):
 
 def test_a_frozen_camera_is_stale(system):
     system.camera.step = 0.0
-    eventually(lambda: system.find("fridge").error_code == Reply.STALE_CAMERA)
-    eventually(lambda: says(system, "/segmenter", "frozen"))
+    assert goes_stale(system)
+    until(lambda: says(system, "/segmenter", "frozen"))
     system.camera.step = 0.25
-    eventually(lambda: system.find("fridge").found)
+    assert seen_anew(system, "fridge").found
 
 
 def test_pausing_leaves_the_camera_and_resuming_takes_it_up_again(system):
     assert set_parameter(system, "/segmenter", "paused", True).successful
-    eventually(
-        lambda: says(system, "/segmenter", "paused") and not system.node.count_subscribers("/replay/color")
-    )
-    eventually(lambda: system.find("fridge").error_code == Reply.STALE_CAMERA)
+    until(lambda: says(system, "/segmenter", "paused") and not system.node.count_subscribers("/replay/color"))
+    assert goes_stale(system)
     assert set_parameter(system, "/segmenter", "paused", False).successful
-    eventually(lambda: system.find("fridge").found)
+    assert seen_anew(system, "fridge").found
 
 
 def test_time_that_jumps_back_empties_memory(system, kitchen):
-    system.camera.take = None
-    system.camera.stamp = 100.0
-    system.camera.show(kitchen.chairs.frame)
-    eventually(lambda: 100 < system.find("chair").pose.header.stamp.sec < 1000)
-    kitchen.chairs.assert_holds(system.find("chair"))
-    assert not system.find("fridge").found
+    system.camera.show(kitchen.chairs.frame, 100.0)
+    kitchen.chairs.assert_holds(seen_anew(system, "chair"))
+    assert not answer(system, "fridge").found
 
 
 @pytest.mark.parametrize("name", NODES)
 def test_a_killed_node_is_restarted_and_the_rest_recover(system, name):
-    victim = eventually(lambda: child(system, name))
+    victim = until(lambda: child(system, name))
     victim.kill()
-    eventually(lambda: child(system, name) not in (None, victim))
-    since = system.camera.stamp
-
-    def recovered():
-        try:
-            return system.find("chair").pose.header.stamp.sec > since
-        except NoAnswerError:
-            return False
-
-    eventually(recovered)
+    until(lambda: child(system, name) not in (None, victim))
+    assert seen_anew(system, "chair").found
 
 
 def test_ctrl_c_ends_everything_without_a_traceback(system):
     family = [psutil.Process(system.up.pid), *psutil.Process(system.up.pid).children()]
-    for process in family:  # As a terminal does.
-        os.kill(process.pid, signal.SIGINT)
-    assert system.up.wait(30) == 0
+    os.killpg(system.up.pid, signal.SIGINT)  # As a terminal does.
+    assert system.up.wait(LONG) == 0
     assert not any(process.is_running() for process in family)
     assert "Traceback" not in system.log.read_text()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hier_seg.msg import Attention, HierLabelArray, SegmentTree
 from hier_seg.srv import TeachObject
-from replay_cases import Reply, assert_replay, eventually, real_rooms
+from replay_cases import Reply, assert_replay, real_rooms
 from scipy.ndimage import distance_transform_edt
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import String
@@ -22,6 +22,8 @@ from hier_seg.ros.qos import LATCHED, NEWEST
 from hier_seg.ros.running import background_node
 from hier_seg.scene.shapes import upright_pose
 from hier_seg.segmentation.segmenter import Segmenter
+
+from ..waiting import LONG, until
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +77,7 @@ def test_a_pose_is_in_the_requested_frame_or_not_given(node, replay, kitchen):
 
     dock = to_transform(to_header("map", 0), "dock", upright_pose((1, 2, 0), np.pi / 2))
     StaticTransformBroadcaster(node).sendTransform(dock)
-    eventually(lambda: replay.client.find("fridge", frame_id="dock").found)
+    until(lambda: replay.client.find("fridge", frame_id="dock").found)
     x, y, z = from_point(replay.client.find("fridge").pose.pose.position)
     docked = replay.client.find("fridge", frame_id="/dock").pose
     assert docked.header.frame_id == "dock"
@@ -91,7 +93,7 @@ def test_without_depth_there_are_labels_but_no_pose(replay, kitchen):
 
 def test_asking_tells_the_labeler_what_to_attend_to(node, replay):
     heard = listen(node, Attention, "attention", LATCHED)
-    eventually(lambda: replay.client.find("Coca-Cola") and heard and heard[-1].labels[:2] == ["coke", "soda"])
+    until(lambda: replay.client.find("Coca-Cola") and heard and heard[-1].labels[:2] == ["coke", "soda"])
 
 
 def test_every_topic_shows_the_fridge(node, replay, kitchen):
@@ -104,7 +106,7 @@ def test_every_topic_shows_the_fridge(node, replay, kitchen):
     }
     heard = {topic: listen(node, kind, topic) for topic, kind in kinds.items()}
     hierarchy = listen(node, String, "hierarchy", LATCHED)
-    eventually(lambda: show(replay, kitchen.fridge.frame) or (hierarchy and all(heard.values())))
+    until(lambda: show(replay, kitchen.fridge.frame) or (hierarchy and all(heard.values())))
     segments, labels, overlay, cloud, markers = (messages[-1] for messages in heard.values())
 
     assert len(segments.parent) > len(segments.objects) > 3
@@ -124,7 +126,7 @@ def test_a_taught_object_is_found_and_stored(node, replay, kitchen, taught):
     chair = objects == np.bincount(objects[objects > 0]).argmax()
     v, u = map(int, np.unravel_index(distance_transform_edt(chair).argmax(), chair.shape))
     teach = node.create_client(TeachObject, "teach_object")
-    assert teach.wait_for_service(30)
+    assert teach.wait_for_service(LONG)
 
     refused = teach.call(TeachObject.Request(name="throne", u=u, v=v, type_of="chiar"))
     assert not refused.success

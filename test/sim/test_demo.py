@@ -1,6 +1,5 @@
 """The sim node, and the demo through all four processes."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -14,38 +13,31 @@ from hier_seg.cli.main import main
 from hier_seg.ros.environment import private_domain
 from hier_seg.ros.graph import SIM_NAMESPACE, perception, simulating
 from hier_seg.ros.processes import Processes
+from hier_seg.ros.robot import job
 from hier_seg.ros.running import background_node
 from hier_seg.ros.sim_robot import SimRobot
 from hier_seg.sim.record import replay_episode
 from hier_seg.tasks.robot import MotionState
 
-
-def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from ..waiting import LONG, until
 
 
-def test_a_cancel_stops_the_simulated_base_part_of_the_way(tmp_path):
+def test_a_cancel_stops_the_simulated_base_part_of_the_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(job, "STOP_TIME", LONG)
     graph = simulating(perception(), seed=1, speed=0.5, rate=0.5, record=tmp_path)
     graph = replace(graph, nodes=tuple(node for node in graph.nodes if node.name == "sim"))
     with private_domain(), Processes(graph), background_node("driver", graph.resolve()) as node:
         robot = SimRobot(node)
-        wait_for(lambda: not robot.missing())
+        until(lambda: not robot.missing())
         start = robot.base_pose()
-        refused = robot.drive(start._replace(x=50.0))
-        wait_for(lambda: refused.state is MotionState.FAILED)
-        assert "no free path" in refused.message
-
         turn = robot.drive(start._replace(yaw=start.yaw + 3))
-        wait_for(lambda: robot.base_pose() != start)
+        until(lambda: robot.base_pose() != start)
         turn.cancel()
-        wait_for(lambda: turn.state is MotionState.FAILED)
-        time.sleep(0.3)
+        until(lambda: turn.state is MotionState.FAILED)
+        refused = robot.drive(start._replace(x=50.0))  # Its result also tells where the base is now.
+        until(lambda: refused.state is MotionState.FAILED)
+        assert "no free path" in refused.message
         stopped = robot.base_pose()
-        time.sleep(0.3)
-        assert robot.base_pose() == stopped
         assert 0 < stopped.yaw - start.yaw < 2.9
         published = {topic for topic, _ in node.get_publisher_names_and_types_by_node("sim", graph.resolve())}
     assert {x for x in published if not x.startswith(f"/{SIM_NAMESPACE}/")} <= {

@@ -8,6 +8,9 @@ import click
 
 from hier_seg.cli.options import FILE, Input, Models, input_option, model_options
 
+_GRACE = 1.6
+"""Seconds that the nodes get to end by themselves, so that Ctrl-C takes under two."""
+
 
 @click.command()
 @input_option
@@ -47,7 +50,7 @@ def command(
     else:
         graph = graph.with_parameters("segmenter", **_live_topics())
         graph = graph.with_parameters(None, use_sim_time=use_sim_time or None)
-    with Processes(graph) as processes:
+    with Processes(graph, grace=_GRACE) as processes:
         if source:
             source.open()  # Refuses a bad input in one line, while the nodes are still loading.
         if models.hierarchy:
