@@ -159,6 +159,13 @@ specificity_option = click.option(
     help="How much a specific label is worth against a safe, general one. `max` never hedges.",
 )
 
+crops_option = click.option(
+    "--crops",
+    type=click.IntRange(min=0),
+    default=8,
+    help="Most objects per frame to name from text, such as `coke`.",
+)
+
 out_option = click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder for the results."
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import compress
 from typing import Any
@@ -13,11 +14,10 @@ from hier_seg.evaluation.classes import Classes
 from hier_seg.evaluation.labeling import LabelingScores, confusions, score_labeling
 from hier_seg.labeling.evidence import Evidence
 from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY, DEFAULT_TREES, Labeler
+from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.trees import TREES
 
 SWEEP = (*(factor * DEFAULT_SPECIFICITY for factor in (0, 0.25, 0.5, 1, 2, 4)), math.inf)
-LABEL_CROPS = 8
-"""Crops per frame, as in `hier-seg label`."""
 BASELINE = "leaves, base classes"
 FLAT_TREES = "trees, base classes"
 HIERARCHICAL = "trees, hierarchy"
@@ -28,19 +28,19 @@ class Setting:
     """One way to run the CRF."""
 
     specificity: float = math.inf
-    flat: bool = False
+    """At infinity it uses the base classes alone, as the paper's flat rows do."""
     trees: tuple[str, ...] = DEFAULT_TREES
     labels: tuple[str, ...] | None = None
-    finished: bool = False
-    """Whether crops and parts follow, as in `hier-seg label`."""
 
 
 class LabelingTrial:
     """Sums a confusion matrix for each setting over the frames that it is given."""
 
-    def __init__(self, labeler: Labeler, classes: Classes, specificity: float, *, ablation: bool) -> None:
-        self._labeler, self._classes = labeler, classes
-        self._product = {"default": Setting(specificity, finished=True), "max": Setting(finished=True)}
+    def __init__(
+        self, labeler: Labeler, classes: Classes, specificity: float, *, crops: int, ablation: bool
+    ) -> None:
+        self._labeler, self._classes, self._crops = labeler, classes, crops
+        self._product = {"default": Setting(specificity), "max": Setting()}
         self._rows = _rows(specificity) if ablation else {}
         self._by_level = [_level_setting(classes, level) for level in classes.levels] if ablation else []
         self._curves = {
@@ -51,32 +51,31 @@ class LabelingTrial:
         settings = (*self._product.values(), *self._rows.values(), *self._by_level, *swept)
         shape = (len(classes.names), len(classes.hierarchy))
         self._counts = {setting: np.zeros(shape, np.int64) for setting in settings}
+        self._finished = {setting: np.zeros(shape, np.int64) for setting in self._product.values()}
+        """The counts after crops and parts, as in `hier-seg label`."""
         self._solves: dict[Setting, list[tuple[float, bool]]] = defaultdict(list)
 
-    def add(self, evidence: Evidence, truth: Ints) -> None:
-        """Label one frame in every setting."""
+    def add(self, evidence: Evidence, truth: Ints) -> Labeling:
+        """Label one frame in every setting. Returns the CRF's labelling at the given specificity."""
+        decided = {}
         for setting, counts in self._counts.items():
-            labeling = self._labeler.decide(
-                evidence,
-                specificity=setting.specificity,
-                flat=setting.flat,
-                trees=setting.trees,
-                labels=setting.labels,
-            )
+            labeling = self._labeler.decide(evidence, **vars(setting))
             self._solves[setting].append((labeling.timings_ms["crf"], labeling.optimal))
-            if setting.finished:
-                hedge = math.isfinite(setting.specificity)
-                labeling = self._labeler.refine(evidence, labeling, crop_budget=LABEL_CROPS, hedge=hedge)
             counts += self._classes.count(truth, labeling.labels)
+            if setting in self._finished:
+                decided[setting], hedge = labeling, math.isfinite(setting.specificity)
+                labeling = self._labeler.refine(evidence, labeling, crop_budget=self._crops, hedge=hedge)
+                self._finished[setting] += self._classes.count(truth, labeling.labels)
+        return decided[self._product["default"]]
 
     def results(self) -> dict[str, Any]:
         """Every figure, as plain data."""
         results: dict[str, Any] = {
-            "labeling": {name: self._row(setting) for name, setting in self._product.items()},
-            "confusion": list(map(asdict, confusions(self._counts[self._product["max"]], self._classes))),
+            "labeling": {name: self._row(s, self._finished) for name, s in self._product.items()},
+            "confusion": list(map(asdict, confusions(self._finished[self._product["max"]], self._classes))),
         }
         if self._rows:
-            results["ablation"] = {name: self._row(setting) for name, setting in self._rows.items()}
+            results["ablation"] = {name: self._row(s, self._counts) for name, s in self._rows.items()}
             results["recall_by_level"] = self._table_one()
             results["curves"] = {name: list(map(self._point, curve)) for name, curve in self._curves.items()}
         return results
@@ -84,15 +83,17 @@ class LabelingTrial:
     def _scores(self, setting: Setting) -> LabelingScores:
         return score_labeling(self._counts[setting], self._classes)
 
-    def _row(self, setting: Setting) -> dict[str, Any]:
+    def _row(self, setting: Setting, counts: Mapping[Setting, Ints]) -> dict[str, Any]:
         times, optimal = zip(*self._solves[setting], strict=True)
         median, tail = np.percentile(times, [50, 99]).tolist()
         solver = {"crf_median_ms": median, "crf_p99_ms": tail, "crf_optimal": 100 * float(np.mean(optimal))}
-        return asdict(self._scores(setting)) | solver
+        return asdict(score_labeling(counts[setting], self._classes)) | solver
 
     def _point(self, setting: Setting) -> dict[str, Any]:
         specificity = setting.specificity if math.isfinite(setting.specificity) else "max"
-        row = {key: value for key, value in self._row(setting).items() if not isinstance(value, dict)}
+        row = {
+            k: value for k, value in self._row(setting, self._counts).items() if not isinstance(value, dict)
+        }
         return {"specificity": specificity, **row}
 
     def _table_one(self) -> dict[str, dict[str, list[float]]]:
@@ -118,9 +119,9 @@ def _forests() -> dict[str, tuple[str, ...]]:
 def _rows(specificity: float) -> dict[str, Setting]:
     others = {name: trees for name, trees in _forests().items() if name != "default trees"}
     return {
-        BASELINE: Setting(flat=True, trees=()),
-        **{f"{name}, base classes": Setting(flat=True, trees=trees) for name, trees in others.items()},
-        FLAT_TREES: Setting(flat=True),
+        BASELINE: Setting(trees=()),
+        **{f"{name}, base classes": Setting(trees=trees) for name, trees in others.items()},
+        FLAT_TREES: Setting(),
         HIERARCHICAL: Setting(specificity),
     }
 

@@ -14,9 +14,7 @@ from hier_seg.arrays import Bools, Ints
 from hier_seg.datasets.truth import class_names
 from hier_seg.errors import InputError, UnknownLabelError
 from hier_seg.hierarchy import Hierarchy, normalize
-
-CATCH_ALLS = ("otherstructure", "otherfurniture", "otherprop")
-"""NYU's classes for whatever has no class of its own."""
+from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, SMALL_THING
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class Classes:
         chain = (label, *self.hierarchy.ancestors(label))
         named = (name for name in chain if name in self.names and name not in CATCH_ALLS)
         listed = (name if name in self.names else self.finer.get(name) for name in chain)
-        return next(named, None) or next(filter(None, listed), "otherprop")
+        return next(named, None) or next(filter(None, listed), SMALL_THING)
 
     @cached_property
     def counted(self) -> Bools:

@@ -12,7 +12,7 @@ from hier_seg.evaluation.finding import FindingScores, known_boxes, sighting_in_
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.evidence import Evidence
-from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY, Labeler
+from hier_seg.labeling.labeler import CROP_BUDGET, DEFAULT_SPECIFICITY, Labeler
 from hier_seg.labeling.result import Labeling
 from hier_seg.scene.memory import Memory
 from hier_seg.scene.objects import locate
@@ -30,12 +30,13 @@ def evaluate_labels(
     *,
     targets: Sequence[str] = (),
     specificity: float = DEFAULT_SPECIFICITY,
+    crops: int = CROP_BUDGET,
     ablation: bool = True,
 ) -> dict[str, Any]:
     """Score labelling against label images if there are any, and `find` against those or against boxes."""
     hierarchy = labeler.hierarchy
     classes = Classes.of(folder.path, hierarchy) if (folder.path / "label").is_dir() else None
-    trial = LabelingTrial(labeler, classes, specificity, ablation=ablation) if classes else None
+    trial = LabelingTrial(labeler, classes, specificity, crops=crops, ablation=ablation) if classes else None
     finders = {name: _finder(labeler, name) for name in _targets(targets, folder, hierarchy, classes)}
     tallies = {name: FindingScores() for name in finders}
     segmenter = Segmenter()
@@ -43,12 +44,12 @@ def evaluate_labels(
         evidence = labeler.evidence(frame, segmenter.segment(frame))
         if classes and trial:
             truth = folder.label(frame.name)
-            trial.add(evidence, truth)
+            labeling = trial.add(evidence, truth)
             seen = {name: sighting_in_labels(name, truth, classes) for name in finders}
         else:
+            labeling = labeler.decide(evidence, specificity=specificity)
             boxes = folder.boxes.get(frame.name, ())
             seen = {name: sighting_in_boxes(name, boxes, hierarchy, frame.depth.shape) for name in finders}
-        labeling = labeler.decide(evidence, specificity=specificity)
         for name, finder in finders.items():
             tallies[name].add(frame.name, finder(frame, evidence, labeling), seen[name])
     finding = {n: {"found": t.found, "false_finds": t.false_finds, **asdict(t)} for n, t in tallies.items()}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from hier_seg.cli.options import Models, model_options, progress, specificity_option
+from hier_seg.cli.options import Models, crops_option, model_options, progress, specificity_option
 from hier_seg.errors import InputError
 from hier_seg.files import write_atomically
 
@@ -17,6 +17,7 @@ from hier_seg.files import write_atomically
 @click.option("--ablation/--no-ablation", default=True, help="Also run the paper's ablation and curves.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 @specificity_option
+@crops_option
 @model_options
 def command(
     path: Path,
@@ -25,6 +26,7 @@ def command(
     ablation: bool,
     as_json: bool,
     specificity: float,
+    crops: int,
     models: Models,
 ) -> None:
     """Score the frames of FOLDER against its ground truth.
@@ -54,7 +56,7 @@ def command(
 
         labeler = Labeler(**models.arguments())
         results = evaluate_labels(
-            folder, frames, labeler, targets=targets, specificity=specificity, ablation=ablation
+            folder, frames, labeler, targets=targets, specificity=specificity, crops=crops, ablation=ablation
         )
     text = json.dumps({"frames": len(folder), **results}, indent=1)
     if as_json:

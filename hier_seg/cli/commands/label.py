@@ -7,6 +7,7 @@ import click
 from hier_seg.cli.options import (
     Input,
     Models,
+    crops_option,
     input_argument,
     model_options,
     out_option,
@@ -19,12 +20,7 @@ from hier_seg.cli.options import (
 @input_argument
 @out_option
 @specificity_option
-@click.option(
-    "--crops",
-    type=click.IntRange(min=0),
-    default=8,
-    help="Most objects per frame to name from text, such as `coke`.",
-)
+@crops_option
 @click.option("--report", is_flag=True, help="Also write report.html, a page to explore the results in.")
 @model_options
 def command(source: Input, out: Path, specificity: float, crops: int, report: bool, models: Models) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import cv2
 import numpy as np
@@ -18,13 +17,12 @@ from hier_seg.labeling.parts.examples import DOORS, FURNITURE, MUGS, NAMES, Exam
 from hier_seg.labeling.parts.heads import REST, PartHeads, predict_grid, share_of
 from hier_seg.labeling.parts.masks import stretched
 from hier_seg.labeling.parts.outline import CANDIDATE, bridged, candidate_cues, working_frame
+from hier_seg.labeling.training.train import Progress
 
 _REST_KEPT = {"boxes": 1.0, "parts": 0.3, "classes": 0.1}  # Photos are the scarcest, so all of them count.
 _PIXELS_PER_VIEW = 1500
 _OUTLINE_DRAWS = 8_000_000
 _AROUND = np.ones((3, 3), np.uint8)
-
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False)
