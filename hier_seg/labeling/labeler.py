@@ -13,6 +13,7 @@ from hier_seg.labeling.crf.model import Crf, edge_terms
 from hier_seg.labeling.crf.parsimony import choose_options, choose_relations
 from hier_seg.labeling.crf.solver import solve
 from hier_seg.labeling.encoders.dinov2 import Backbone
+from hier_seg.labeling.encoders.stills import Stills
 from hier_seg.labeling.evidence import Evidence, gather_evidence
 from hier_seg.labeling.head import load_head
 from hier_seg.labeling.instances import group_leaves
@@ -52,7 +53,8 @@ class Labeler:
         classes, parts = locate_heads(model)
         self._head = load_head(classes)
         self._space = LabelSpace(self._base, self._head.classes)
-        self._backbone = Backbone(models_dir, quantized=True)
+        self._backbone = Backbone(models_dir)
+        self._stills = Stills(self._backbone)
         self._vocabulary = Vocabulary(self._base, (*self._space.trained, *PART_LABELS), models_dir)
         self._parts = Parts(self._base, parts)
 
@@ -79,7 +81,7 @@ class Labeler:
 
     def evidence(self, frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree]) -> Evidence:
         """Steps 1 and 2: the leaves and their features."""
-        return gather_evidence(frame, tree, self._backbone)
+        return gather_evidence(frame, tree, self._backbone if frame.stamp is None else self._stills)
 
     def decide(
         self,
@@ -148,3 +150,4 @@ class Labeler:
     def reset(self) -> None:
         """Forget earlier frames, as when time jumps back."""
         self._vocabulary.reset()
+        self._stills = Stills(self._backbone)
