@@ -43,6 +43,14 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Live:
+    """The camera of a running system, where no input is given."""
+
+    topics: Topics
+    fixed_frame: str | None
+
+
+@dataclass(frozen=True)
 class Models:
     """What a labeler is made from. None stands for the default."""
 
@@ -90,10 +98,14 @@ def _grouped(name: str, build: Callable[[dict[str, Any]], object], *parameters: 
     return decorate
 
 
-def _input(values: dict[str, Any]) -> Input | None:
-    topics = Topics(*(values.pop(f"{field.name}_topic") for field in fields(Topics)))
+def _input(values: dict[str, Any]) -> Input | Live:
+    topics = Topics.read(values.pop)
     path, depth, camera, fixed_frame = map(values.pop, ("path", "depth", "camera", "fixed_frame"))
-    return Input(path, depth, camera, topics, fixed_frame) if path else None
+    if path:
+        return Input(path, depth, camera, topics, fixed_frame)
+    if depth or camera:
+        raise click.UsageError("a depth image or a calibration file is for an input, not for a live camera")
+    return Live(topics, fixed_frame)
 
 
 def _models(values: dict[str, Any]) -> Models:
@@ -114,7 +126,7 @@ def _specificity(context: click.Context, parameter: click.Parameter, text: str |
     return value
 
 
-reading_options = _together(
+_reading_options = _together(
     click.option("--camera", type=FILE, help="ROS calibration file. Default: the input's own."),
     click.option("--color-topic", metavar="TOPIC", help="Colour images, where a bag leaves a choice."),
     click.option("--depth-topic", metavar="TOPIC", help="Depth images, likewise."),
@@ -129,26 +141,48 @@ input_argument = _grouped(
     _input,
     click.argument("path", metavar="INPUT", type=PATH),
     click.argument("depth", metavar="[DEPTH]", type=FILE, required=False),
-    reading_options,
+    _reading_options,
 )
 """Gives the command `source: Input`. It goes after the command's own arguments."""
+
+optional_input_argument = _grouped(
+    "source",
+    _input,
+    click.argument("path", metavar="[INPUT]", type=PATH, required=False),
+    click.argument("depth", metavar="[DEPTH]", type=FILE, required=False),
+    _reading_options,
+)
+"""Gives the command `source: Input | Live`."""
 
 input_option = _grouped(
     "source",
     _input,
     click.option("--input", "path", type=PATH, help="Frame folder, colour image, PCD cloud or bag."),
     click.option("--depth", type=FILE, help="The depth image that goes with a colour image."),
-    reading_options,
+    _reading_options,
 )
-"""Gives the command `source: Input | None`."""
+"""Gives the command `source: Input | Live`."""
+
+hierarchy_option = click.option("--hierarchy", type=FILE, help="Label hierarchy. Default: the shipped one.")
+models_dir_option = click.option(
+    "--models-dir", type=click.Path(path_type=Path), help="Backbones from `hier-seg models`, for no download."
+)
+taught_option = click.option(
+    "--taught",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="File of taught objects. Default: the one in your data folder, which the nodes read too.",
+)
+params_file_option = click.option(
+    "--params-file", type=FILE, help="ROS parameters, read on top of config/perception.yaml."
+)
 
 model_options = _grouped(
     "models",
     _models,
-    click.option("--hierarchy", type=FILE, help="Label hierarchy. Default: the shipped one."),
+    hierarchy_option,
     click.option("--model", type=PATH, help="Model from `hier-seg train`. Default: the shipped one."),
-    click.option("--models-dir", type=click.Path(path_type=Path), help="Folder of backbone weights."),
-    click.option("--taught", type=click.Path(dir_okay=False, path_type=Path), help="File of taught objects."),
+    models_dir_option,
+    taught_option,
 )
 """Gives the command `models: Models`."""
 

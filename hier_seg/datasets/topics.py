@@ -30,6 +30,18 @@ class Topics:
     depth_info: str | None = None
     cloud: str | None = None
 
+    @staticmethod
+    def read(setting: Callable[[str], str | None]) -> Topics:
+        """From options or parameters, which are named as in `settings`."""
+        return Topics(*(setting(name) or None for name in Topics().settings()))
+
+    def settings(self) -> dict[str, str | None]:
+        """The topics under the names that users set them by, such as `color_topic`."""
+        return {f"{role}_topic": topic for role, topic in vars(self).items()}
+
+    def __str__(self) -> str:
+        return ", ".join(dict.fromkeys(filter(None, vars(self).values())))
+
 
 @dataclass(frozen=True)
 class Stream:

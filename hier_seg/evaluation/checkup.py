@@ -1,7 +1,7 @@
 """What `hier-seg doctor` looks for in frames, whether recorded or live."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
@@ -29,7 +29,7 @@ class Finding:
 def examine_recording(frames: Frames) -> Iterator[Finding]:
     """Read the start of a recording."""
     if isinstance(frames, Bag):
-        yield Finding("ok", f"reading {', '.join(filter(None, astuple(frames.topics)))}")
+        yield Finding("ok", f"reading {frames.topics}")
     good: list[Frame] = []
     errors = []
     for frame in islice(attempts(frames), SAMPLE):

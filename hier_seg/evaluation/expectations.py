@@ -15,7 +15,7 @@ from hier_seg.hierarchy import normalize
 from hier_seg.tasks.find import FindError, Match
 
 MAX_BYTES = 1_000_000
-_TOPIC_KEYS = tuple(f"{role.name}_topic" for role in fields(Topics))
+_TOPIC_KEYS = tuple(Topics().settings())
 
 
 @dataclass(frozen=True)

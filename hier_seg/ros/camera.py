@@ -131,7 +131,7 @@ class Camera:
             self._undecided = str(error)
             return
         if topics and (topics := _with_calibrations(topics)) != self.topics:
-            self._node.get_logger().info(f"reading {', '.join(dict.fromkeys(filter(None, astuple(topics))))}")
+            self._node.get_logger().info(f"reading {topics}")
             self._kinds = survey.kinds
             self._use(topics)
             for topic in (*self._calibrations, *self._images):
@@ -173,7 +173,8 @@ class Camera:
                 self._shoot(self._uncalibrated.main, self._uncalibrated.depth)
             return
         self._heard[topic] = now = time.monotonic()
-        if topic in self._advanced and stamp_of(message) == self._advanced[topic][0]:
+        last, _ = self._advanced.setdefault(topic, (0.0, now))
+        if stamp_of(message) in (last, 0.0):  # To tf, zero means "the latest", which would be a guess.
             return
         self._advanced[topic] = stamp_of(message), now
         if topic != self.topics.color:

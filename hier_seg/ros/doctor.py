@@ -4,7 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
@@ -68,7 +68,7 @@ def _examine_camera(node: Node, topics: Topics, fixed_frame: str | None) -> Iter
     if len(shots) < 2 or camera.topics is None:
         yield Finding("problem", camera.why_silent())
         return
-    yield Finding("ok", f"reading {', '.join(dict.fromkeys(filter(None, astuple(camera.topics))))}")
+    yield Finding("ok", f"reading {camera.topics}")
     frames = []
     for shot in shots.copy():
         try:

@@ -97,6 +97,7 @@ def perception(
 def replaying(graph: Graph, path: Path, **options: Any) -> Graph:
     """Feed a graph from a frame folder, image pair, cloud or bag. `options` are the replay node's."""
     graph = graph.with_node(NodeSpec("replay")).with_parameters("replay", input=path, **options)
+    graph = graph.with_parameters(None, use_sim_time=False)  # A replay stamps from the wall clock.
     return graph.with_camera("replay").with_parameters("segmenter", fixed_frame=options.get("fixed_frame"))
 
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from tf2_ros import TransformBroadcaster
 
-from hier_seg.arrays import Floats
 from hier_seg.datasets.bag import Bag
 from hier_seg.datasets.bag_writer import CAMERA_FRAME, FIXED_FRAME
 from hier_seg.datasets.images import to_millimetres
@@ -42,8 +42,7 @@ class Take:
     color: Image
     depth: Image
     info: CameraInfo
-    links: tuple[tuple[str, str, Floats], ...]
-    """Parent, child, and the child's pose."""
+    links: tuple[TransformStamped, ...]
 
 
 def takes(frames: Frames) -> Iterator[Take | InputError]:
@@ -74,7 +73,8 @@ def _take(frames: Frames, frame: Frame, before: float | None) -> Take:
     else:
         gap = _FRAME_PERIOD if before in (None, frame.stamp) else frame.stamp - (before or 0.0)
     color, depth = (to_image(Header(), pixels) for pixels in (frame.color, to_millimetres(frame.depth)))
-    return Take(gap, camera, color, depth, to_camera_info(Header(), frame.intrinsics), tuple(links))
+    transforms = tuple(to_transform(Header(frame_id=parent), child, pose) for parent, child, pose in links)
+    return Take(gap, camera, color, depth, to_camera_info(Header(), frame.intrinsics), transforms)
 
 
 class Player:
@@ -112,8 +112,10 @@ class Player:
 
     def send(self, take: Take, stamp: float) -> None:
         header = to_header(take.camera_frame, stamp)
+        for link in take.links:
+            link.header.stamp = header.stamp
         if take.links:
-            self._tf.sendTransform([to_transform(to_header(a, stamp), b, pose) for a, b, pose in take.links])
+            self._tf.sendTransform(list(take.links))
             if not self._has_sent_tf:
                 self._has_sent_tf = True
                 time.sleep(0.2)  # The segmenter waits for a transform only once it knows that there is tf.

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import fields
 
 from rclpy.node import Node
 
@@ -14,7 +13,7 @@ from hier_seg.errors import InputError
 from hier_seg.ros import parameters
 from hier_seg.ros.graph import STILL_CAMERA
 from hier_seg.ros.player import Player, Take, takes
-from hier_seg.ros.running import run
+from hier_seg.ros.running import now, run
 
 _CAMERA_RATE = 30.0
 _CACHED_BYTES = 200e6
@@ -31,15 +30,11 @@ class ReplayNode(Node):
         path = parameters.path(self, "input", "A frame folder, colour image, PCD cloud or bag.")
         if path is None:
             raise InputError("the replay node needs the parameter `input`")
-        topics = {
-            role.name: parameters.text(self, f"{role.name}_topic", "Where a bag leaves a choice.") or None
-            for role in fields(Topics)
-        }
         self._frames = open_frames(
             path,
             depth=parameters.path(self, "depth", "The depth image that goes with a colour image."),
             camera=parameters.path(self, "camera", "A calibration file, in place of the input's own."),
-            topics=Topics(**topics),
+            topics=Topics.read(lambda name: parameters.text(self, name, "Where a bag leaves a choice.")),
             fixed_frame=parameters.text(self, "fixed_frame", "The frame of a bag's poses.") or None,
         )
         self._loop = parameters.flag(self, "loop", "Start again at the end.")
@@ -61,7 +56,7 @@ class ReplayNode(Node):
                 time.sleep(max(due - time.monotonic(), 0))
             # Lock step keeps the recorded gaps, on which smoothing and tracking depend.
             as_recorded = take.gap < 0 or (number > 0 and self._lock_step())
-            stamp = stamp + take.gap if as_recorded else max(self._now(), stamp + 1e-3)
+            stamp = stamp + take.gap if as_recorded else max(now(self), stamp + 1e-3)
             self._player.send(take, stamp)
             if period is None or take.gap < 0:
                 self._player.remembered(_PATIENCE)
@@ -81,12 +76,9 @@ class ReplayNode(Node):
         """Hold the first frame until the nodes have loaded, so that none of the rest is lost to that."""
         while not self._player.connected():
             time.sleep(0.05)
-        self._player.send(take, self._now())
+        self._player.send(take, now(self))
         while not self._player.remembered(_PATIENCE):
-            self._player.send(take, self._now())
-
-    def _now(self) -> float:
-        return float(self.get_clock().now().nanoseconds / 1e9)
+            self._player.send(take, now(self))
 
     def _takes(self) -> Iterator[Take]:
         cache: list[Take] = []
@@ -98,11 +90,12 @@ class ReplayNode(Node):
                     self.get_logger().warning(str(take), throttle_duration_sec=5.0)
                     continue
                 size += len(take.color.data) + len(take.depth.data)
-                kept = [*kept, take] if size < _CACHED_BYTES else []
+                if size < _CACHED_BYTES:
+                    kept.append(take)
                 yield take
             if not (size and self._loop()):
                 return
-            cache = kept
+            cache = kept if size < _CACHED_BYTES else []
 
 
 def main() -> None:

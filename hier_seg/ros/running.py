@@ -12,6 +12,7 @@ from typing import NoReturn
 import rclpy
 from rclpy.action import ActionClient, ActionServer
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import EventHandler
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
@@ -71,6 +72,10 @@ class _BackgroundExecutor(SingleThreadedExecutor):
         )
         self._thread.start()
 
+    def can_execute(self, entity: object) -> bool:
+        """Leave out QoS events. They only log what the other side logs too, and cost a quarter of a wait."""
+        return not isinstance(entity, EventHandler) and super().can_execute(entity)
+
     def shutdown(self, timeout_sec: float | None = None) -> bool:
         """End the thread first: rclpy's shutdown destroys the guard that would wake it, and may lose it."""
         self._ending = True
@@ -106,6 +111,11 @@ def background_node(name: str, namespace: str = "") -> Iterator[Node]:
         executor.shutdown()
         _destroy(node)
         context.shutdown()
+
+
+def now(node: Node) -> float:
+    """Seconds on the node's clock, which may be simulated."""
+    return float(node.get_clock().now().nanoseconds / 1e9)
 
 
 def every(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:

@@ -14,6 +14,7 @@ from hier_seg.msg import SegmentTree
 from hier_seg.ros import parameters
 from hier_seg.ros.camera import TF_WAIT, Camera, Shot
 from hier_seg.ros.graph import STILL_CAMERA
+from hier_seg.ros.pause import Pause
 from hier_seg.ros.qos import NEWEST
 from hier_seg.ros.running import run
 from hier_seg.ros.status import Status
@@ -44,10 +45,10 @@ class SegmenterNode(Node):
         self._compress = parameters.flag(
             self, "compress", "Send JPEG and PNG, for a labeler on another computer."
         )
-        paused = parameters.flag(self, "paused", "Leave the camera's topics, so that all three nodes rest.")
         max_rate = parameters.number(self, "max_rate", "Frames per second; 0 for automatic.", 0, (0, 120))
         self._last_stamp, self._upright = -math.inf, ""
         self._transforms = Transforms(self)
+        paused = Pause(self, self._transforms)
         self._publisher = self.create_publisher(SegmentTree, "segments", NEWEST)
         self._status: Status = Status(self, lambda: self._camera.why_silent(), paused)
         worker = Worker(self._status, self._process, self._load, lambda: max_rate() or self._useful_rate())

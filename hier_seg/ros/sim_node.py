@@ -22,7 +22,7 @@ from hier_seg.errors import HierSegError
 from hier_seg.ros import parameters
 from hier_seg.ros.geometry import to_header, to_pose, to_transform
 from hier_seg.ros.qos import LATCHED
-from hier_seg.ros.running import every, run
+from hier_seg.ros.running import every, now, run
 from hier_seg.ros.sim_robot import ACTION, JOINTS, JOINTS_TOPIC
 from hier_seg.ros.views import to_camera_info, to_image
 from hier_seg.sim.client import Command
@@ -91,8 +91,8 @@ class SimNode(Node):
     async def _execute(self, goal: ServerGoalHandle) -> SimCommand.Result:
         command = Command(goal.request.name, goal.request.arm, goal.request.values.tolist())
         planned = execute(replace(self._state, time=0.0), command)
-        now, speed = self._now(), self._speed()
-        timed = replace(planned, states=[replace(x, time=now + x.time / speed) for x in planned.states])
+        start, speed = now(self), self._speed()
+        timed = replace(planned, states=[replace(x, time=start + x.time / speed) for x in planned.states])
         self._playing = _Playing(goal, timed, Future(executor=self.executor))
         outcome: Outcome = await self._playing.over
         self._history.append((command, outcome))
@@ -104,7 +104,7 @@ class SimNode(Node):
         if (playing := self._playing) is None:
             return
         states = playing.outcome.states
-        reached = bisect.bisect(states, self._now(), lo=1, key=lambda state: state.time)
+        reached = bisect.bisect(states, now(self), lo=1, key=lambda state: state.time)
         self._enter(states[reached - 1])
         if reached == len(states) or playing.goal.is_cancel_requested:
             self._playing = None
@@ -114,14 +114,14 @@ class SimNode(Node):
     def _enter(self, state: State) -> JointState:
         self._state = state
         position = [*map(float, state.base), *(state.hands[arm].gap for arm in Arm)]
-        joints = JointState(header=to_header(FIXED_FRAME, self._now()), name=JOINTS, position=position)
+        joints = JointState(header=to_header(FIXED_FRAME, now(self)), name=JOINTS, position=position)
         self._joints.publish(joints)
         return joints
 
     def _film(self) -> None:
         """Publish at the camera's rate, and as soon as a motion ends, since a task then waits for a frame."""
         while self.context.ok():
-            stamp, state = self._now(), self._state
+            stamp, state = now(self), self._state
             base, header = state.base.matrix(), to_header(CAMERA_FRAME, stamp)
             self._tf.sendTransform(
                 [
@@ -135,22 +135,19 @@ class SimNode(Node):
             self._info.publish(to_camera_info(header, frame.intrinsics))
             self._color.publish(to_image(header, frame.color))
             self._depth.publish(to_image(header, to_millimetres(frame.depth)))
-            self._moved.wait(stamp + 1 / self._rate() - self._now())
+            self._moved.wait(stamp + 1 / self._rate() - now(self))
             self._moved.clear()
 
     def _map(self) -> OccupancyGrid:
         grid = occupancy_grid(self._state)
         height, width = grid.free.shape
         return OccupancyGrid(
-            header=to_header(FIXED_FRAME, self._now()),
+            header=to_header(FIXED_FRAME, now(self)),
             info=MapMetaData(
                 resolution=grid.resolution, width=width, height=height, origin=to_pose(grid.origin.matrix())
             ),
             data=array.array("b", np.where(grid.free, 0, 100).astype(np.int8).tobytes()),
         )
-
-    def _now(self) -> float:
-        return float(self.get_clock().now().nanoseconds / 1e9)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from hier_seg.datasets.messages import stamp_of
 from hier_seg.ros.qos import LATCHED
 from hier_seg.ros.requests import Action, Goal
 from hier_seg.ros.robot.job import Job, MotionError
+from hier_seg.ros.running import now
 from hier_seg.sim.client import Command, CommandedRobot
 from hier_seg.tasks.robot import Arm, BasePose, Motion
 
@@ -44,7 +45,7 @@ class SimRobot(CommandedRobot):
             self._job.stop()
 
     def now(self) -> float:
-        return float(self._node.get_clock().now().nanoseconds / 1e9)
+        return now(self._node)
 
     def base_pose(self) -> BasePose:
         return BasePose(*map(self._joint, JOINTS[:3]))

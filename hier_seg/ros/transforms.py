@@ -47,8 +47,18 @@ class Transforms:
     """Listens to tf on the node's executor. Any thread may ask."""
 
     def __init__(self, node: Node) -> None:
-        self._buffer = _RestartingBuffer()
-        self._listener = TransformListener(self._buffer, node)
+        self._node, self._buffer = node, _RestartingBuffer()
+        self._listener: TransformListener | None = None
+        self.listen(True)
+
+    def listen(self, on: bool) -> None:
+        """Start or stop. Stopping forgets all that moves, since its latest pose would soon be wrong."""
+        if on and not self._listener:
+            self._listener = TransformListener(self._buffer, self._node)
+        elif self._listener and not on:
+            self._listener.unregister()
+            self._listener = None
+            self._buffer.clear()
 
     def upright_frame(self, camera: str, so_far: str = "") -> str:
         """The best frame that tf joins to the camera and whose z axis points up, or "".

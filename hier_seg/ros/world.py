@@ -12,6 +12,7 @@ from std_msgs.msg import Header
 
 from hier_seg.datasets.messages import stamp_of, transform_matrix
 from hier_seg.errors import InputError
+from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.msg import HierLabelArray
 from hier_seg.ros import parameters
@@ -31,6 +32,8 @@ _ALARM = 1.0
 """Seconds: several ticks of a task."""
 _TF_GAP = 1.0
 """Seconds for which frames without a pose are passed over, before tf counts as lost."""
+_WILD = 60.0
+"""Seconds between two frames that show one of their stamps to be wrong."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,6 @@ class _Newest:
         """In seconds. Stamps cannot tell: a bag's are years old."""
         return time.monotonic() - self.arrival
 
-    def outlasts_tf_gap(self, stamp: float) -> bool:
-        """Whether it is a better answer than a frame at `stamp` whose transform has gone missing."""
-        return self.observation.frame.pose is not None and stamp - stamp_of(self) < _TF_GAP
-
 
 class World:
     """The `Senses` of a robot whose perception runs in other nodes. One thread feeds it; any may ask."""
@@ -69,7 +68,7 @@ class World:
         """The frame of remembered poses; empty while there has been no tf."""
         self.transforms = Transforms(node)
         self._newest: _Newest | None = None
-        self._upset = -math.inf
+        self._upset = self._unposed_since = -math.inf
         self._wanted = Wanted(node)
         self._markers = Markers(node)
         self._changing = threading.Condition()
@@ -109,18 +108,28 @@ class World:
             # The hierarchy comes on a topic of its own, which may be a moment behind.
             if not self._changing.wait_for(lambda: names <= self.memory.hierarchy.ids.keys(), PATIENCE):
                 raise InputError("the labels are not those of the `hierarchy` topic: run only one labeler")
+            if self._passes_over(observation.frame):
+                return
             rewound = self._newest and stamp_of(labels) < stamp_of(self._newest)
             if rewound or labels.view.unrelated or fixed_frame not in ("", self.fixed_frame):
                 if self.fixed_frame:
                     self._upset = time.monotonic()
                 self.memory.reset()
                 self.fixed_frame = fixed_frame
-            elif not fixed_frame and self._newest and self._newest.outlasts_tf_gap(stamp_of(labels)):
-                return
             snapshot = self.memory.update(observation)
             header = Header(stamp=labels.header.stamp, frame_id=fixed_frame or labels.header.frame_id)
             self._newest = _Newest(observation, copy.copy(self.memory), header, arrival)
         self._markers.show_objects(header.frame_id, snapshot)
+
+    def _passes_over(self, frame: Frame) -> bool:
+        """Whether memory is a better answer than a frame that tf cannot place, as when its stamp is wrong."""
+        posed = self._newest and self._newest.observation.frame.pose is not None
+        if frame.pose is not None or frame.stamp is None or not posed:
+            self._unposed_since = -math.inf
+            return False
+        if not 0 <= frame.stamp - self._unposed_since < _WILD:
+            self._unposed_since = frame.stamp
+        return frame.stamp - self._unposed_since < _TF_GAP
 
     def find(self, query: Query, frame_id: str = "") -> tuple[Answer, Header]:
         """Answer at once, in `frame_id` or the default frame. A `max_age` of 0 means the default."""

@@ -183,11 +183,15 @@ def test_a_frozen_camera_is_stale(system):
     assert seen_anew(system, "fridge").found
 
 
-def test_pausing_leaves_the_camera_and_resuming_takes_it_up_again(system):
+def test_pausing_leaves_the_camera_and_tf_and_resuming_takes_them_up_again(system):
     assert set_parameter(system, "/segmenter", "paused", True).successful
     until(lambda: says(system, "/segmenter", "paused") and not system.node.count_subscribers("/replay/color"))
     assert goes_stale(system)
+    assert set_parameter(system, "/task", "stale_after", 1).successful
+    until(lambda: says(system, "/task", "paused") and not system.node.count_subscribers("/tf"))
+    assert set_parameter(system, "/task", "stale_after", 3600).successful
     assert set_parameter(system, "/segmenter", "paused", False).successful
+    until(lambda: system.node.count_subscribers("/tf") >= 2)
     assert seen_anew(system, "fridge").found
 
 

@@ -90,8 +90,15 @@ class TransformListener:
         def feed(store):
             return lambda message: [store(transform, "default_authority") for transform in message.transforms]
 
-        node.create_subscription(TFMessage, "/tf", feed(buffer.set_transform), 100)
-        node.create_subscription(TFMessage, "/tf_static", feed(buffer.set_transform_static), _STATIC)
+        self.node = node
+        self._subscriptions = (
+            node.create_subscription(TFMessage, "/tf", feed(buffer.set_transform), 100),
+            node.create_subscription(TFMessage, "/tf_static", feed(buffer.set_transform_static), _STATIC),
+        )
+
+    def unregister(self):
+        for subscription in self._subscriptions:
+            self.node.destroy_subscription(subscription)
 
 
 class TransformBroadcaster:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from hier_seg.cli.options import FILE, Models, model_options
+from hier_seg.cli.options import FILE, Models, model_options, params_file_option
 
 
 @click.command()
 @click.argument("file", type=FILE)
-@click.option("--params-file", type=FILE, help="ROS parameters, read on top of config/perception.yaml.")
+@params_file_option
 @model_options
 def command(file: Path, params_file: Path | None, models: Models) -> None:
     """Replay a recording through the nodes, and check the expectations in FILE.

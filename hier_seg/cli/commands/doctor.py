@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import fields
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from hier_seg.cli.options import FILE, PATH, reading_options
-from hier_seg.datasets.topics import Topics
+from hier_seg.cli.options import Input, Live, optional_input_argument
 
 if TYPE_CHECKING:
     from hier_seg.evaluation.checkup import Finding
@@ -18,23 +15,19 @@ _COLORS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
 @click.command()
-@click.argument("path", metavar="[INPUT]", type=PATH, required=False)
-@click.argument("depth", metavar="[DEPTH]", type=FILE, required=False)
-@reading_options
+@optional_input_argument
 @click.option("--namespace", default="", help="Where the camera and the nodes are, in a live system.")
-def command(path: Path | None, namespace: str, fixed_frame: str | None, **reading: Any) -> None:
+def command(source: Input | Live, namespace: str) -> None:
     """Check a recording, or without INPUT the live system, and say what to change.
 
     Exits with status 1 if there is a problem.
     """
-    topics = Topics(*(reading.pop(f"{role.name}_topic") for role in fields(Topics)))
-    if path:
-        from hier_seg.datasets.source import open_frames
+    if isinstance(source, Input):
         from hier_seg.evaluation.checkup import examine_recording
 
-        findings = examine_recording(open_frames(path, topics=topics, fixed_frame=fixed_frame, **reading))
+        findings = examine_recording(source.open())
     else:
-        findings = _examine_live(namespace, topics, fixed_frame)
+        findings = _examine_live(source, namespace)
     healthy = True
     for finding in findings:
         click.echo(f"{click.style(f'{finding.level:8}', fg=_COLORS[finding.level])}{finding.text}")
@@ -42,7 +35,7 @@ def command(path: Path | None, namespace: str, fixed_frame: str | None, **readin
     sys.exit(0 if healthy else 1)
 
 
-def _examine_live(namespace: str, topics: Topics, fixed_frame: str | None) -> Iterator["Finding"]:
+def _examine_live(camera: Live, namespace: str) -> Iterator["Finding"]:
     from hier_seg.ros.environment import installed
 
     installed()  # Says in one line if there is no ROS.
@@ -50,4 +43,4 @@ def _examine_live(namespace: str, topics: Topics, fixed_frame: str | None) -> It
     from hier_seg.ros.running import background_node
 
     with background_node("doctor", namespace) as node:
-        yield from examine_system(node, topics, fixed_frame)
+        yield from examine_system(node, camera.topics, camera.fixed_frame)

@@ -7,13 +7,7 @@ from pathlib import Path
 
 import click
 
-from hier_seg.cli.options import FILE, Input, input_argument
-
-taught_option = click.option(
-    "--taught",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="File of taught objects. Default: the one in your data folder, which the nodes read too.",
-)
+from hier_seg.cli.options import Input, hierarchy_option, input_argument, taught_option
 
 
 @click.group("teach")
@@ -36,7 +30,7 @@ def command() -> None:
 @click.option(
     "--picture", type=click.Path(dir_okay=False, path_type=Path), help="Draw what was learned here."
 )
-@click.option("--hierarchy", type=FILE, help="Label hierarchy. Default: the shipped one.")
+@hierarchy_option
 @taught_option
 def add(
     name: str, source: Input, pixels: tuple[tuple[int, int], ...], frame_name: str | None, type_of: str,

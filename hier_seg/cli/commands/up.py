@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from hier_seg.cli.options import FILE, Input, Models, input_option, model_options
+from hier_seg.cli.options import Input, Live, Models, input_option, model_options, params_file_option
 
 _GRACE = 1.6
 """Seconds that the nodes get to end by themselves, so that Ctrl-C takes under two."""
@@ -18,12 +18,12 @@ _GRACE = 1.6
 @click.option("--rate", type=click.FloatRange(0, 120, min_open=True), help="Frames per second of the replay.")
 @click.option("--lock-step", is_flag=True, help="Send each frame once the last is in memory.")
 @click.option("--preset", help="A camera of config/cameras/, such as realsense.")
-@click.option("--params-file", type=FILE, help="ROS parameters, read on top of config/perception.yaml.")
+@params_file_option
 @click.option("--namespace", default="", help="ROS namespace of the nodes.")
-@click.option("--use-sim-time", is_flag=True, help="Follow /clock.")
+@click.option("--use-sim-time", is_flag=True, help="Follow /clock, unless there is an --input.")
 @model_options
 def command(
-    source: Input | None,
+    source: Input | Live,
     loop: bool,
     rate: float | None,
     lock_step: bool,
@@ -42,30 +42,20 @@ def command(
     from hier_seg.ros.processes import Processes
 
     graph = perception(params_file, preset, namespace).with_parameters("labeler", **vars(models))
-    if source:
-        options = _reading(source) | {"loop": loop, "rate": rate, "lock_step": lock_step}
-        graph = replaying(graph, source.path, **options)
+    reading = source.topics.settings() | {"fixed_frame": source.fixed_frame}
+    if isinstance(source, Input):
+        pace = {"loop": loop, "rate": rate, "lock_step": lock_step}
+        graph = replaying(graph, source.path, depth=source.depth, camera=source.camera, **reading, **pace)
     elif loop or rate or lock_step:
         raise click.UsageError("--loop, --rate and --lock-step need --input")
     else:
-        graph = graph.with_parameters("segmenter", **_live_topics())
+        graph = graph.with_parameters("segmenter", **reading)
         graph = graph.with_parameters(None, use_sim_time=use_sim_time or None)
     with Processes(graph, grace=_GRACE) as processes:
-        if source:
+        if isinstance(source, Input):
             source.open()  # Refuses a bad input in one line, while the nodes are still loading.
         if models.hierarchy:
             models.load_hierarchy()
         while not ending.wait(0.5):
             for name in processes.revive():
                 click.echo(f"The {name} node ended, and has been started again.", err=True)
-
-
-def _reading(source: Input) -> dict[str, object]:
-    topics = {f"{role}_topic": name for role, name in vars(source.topics).items()}
-    return topics | {"depth": source.depth, "camera": source.camera, "fixed_frame": source.fixed_frame}
-
-
-def _live_topics() -> dict[str, object]:
-    """Without --input, the topic options and --fixed-frame are the segmenter's."""
-    given = click.get_current_context().params
-    return {name: value for name, value in given.items() if name.endswith("_topic") or name == "fixed_frame"}

@@ -11,6 +11,7 @@ from hier_seg.datasets.messages import stamp_of, transform_matrix
 from hier_seg.ros import parameters
 from hier_seg.ros.geometry import to_header
 from hier_seg.ros.robot.job import MotionError
+from hier_seg.ros.running import now
 from hier_seg.ros.transforms import Transforms
 from hier_seg.tasks.robot import BasePose
 
@@ -22,13 +23,13 @@ class Whereabouts:
     """Poses of the robot's links in the fixed frame, whose name is known only once frames arrive."""
 
     def __init__(self, node: Node, transforms: Transforms, fixed_frame: Callable[[], str]) -> None:
-        self._clock, self._transforms, self._fixed_frame = node.get_clock(), transforms, fixed_frame
+        self._node, self._transforms, self._fixed_frame = node, transforms, fixed_frame
         self.base_frame = parameters.text(
             node, "base_frame", "On the floor under the robot.", "base_footprint"
         )
 
     def now(self) -> float:
-        return float(self._clock.now().nanoseconds * 1e-9)
+        return now(self._node)
 
     def header(self) -> Header:
         """The fixed frame, with the zero stamp that asks tf for its latest."""
