@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hier_seg.arrays import Floats, Ints
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Intrinsics, resample_ids
 from hier_seg.hierarchy import Hierarchy
+from hier_seg.labeling.features import sum_members
 from hier_seg.labeling.leaves import Leaves
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.scores import LabelSpace
@@ -23,19 +24,19 @@ def group_leaves(
     `labels` holds each leaf's index into `space`, and `scores` its score for every label there.
     """
     columns = {name: column for column, name in enumerate(space.names)}
-    chains = {
-        k: [columns[name] for name in _nesting(hierarchy, space.names[k])] for k in set(labels.tolist())
-    }
+    present, chain_of = np.unique(labels, return_inverse=True)
+    chains = [[columns[name] for name in _nesting(hierarchy, space.names[k])] for k in present]
     weighted = scores * leaves.areas[:, None]
     region_of = np.zeros(len(leaves), np.uint16)
     draft = Draft(hierarchy, region_of)
-    for depth in range(max(map(len, chains.values()))):
-        keys = np.array([chains[k][depth] if depth < len(chains[k]) else -1 for k in labels.tolist()])
-        for piece in _pieces(leaves, keys, region_of):
-            name = space.names[keys[piece[0]]]
-            mean = weighted[piece].sum(axis=0) / leaves.areas[piece].sum()
+    for depth in range(max(map(len, chains))):
+        keys = np.array([chain[depth] if depth < len(chain) else -1 for chain in chains])[chain_of]
+        pieces = _pieces(leaves, keys, region_of)
+        means = sum_members(pieces, weighted) / (pieces @ leaves.areas)[:, None]
+        for piece, leaf, mean in zip(pieces, pieces.argmax(axis=1), means.tolist(), strict=True):
+            name = space.names[keys[leaf]]
             ancestors = {above: mean[columns[above]] for above in hierarchy.ancestors(name)}
-            region_id, whole_id = len(draft.regions) + 1, int(region_of[piece[0]])
+            region_id, whole_id = len(draft.regions) + 1, int(region_of[leaf])
             draft.name(region_id, name, mean[columns[name]], whole_id=whole_id, ancestors=ancestors)
             region_of[piece] = region_id
     draft.instances = resample_ids(region_of.take(leaves.image), camera.width, camera.height)
@@ -48,14 +49,13 @@ def _nesting(hierarchy: Hierarchy, name: str) -> list[str]:
     return [*_nesting(hierarchy, wholes[0]), name] if wholes else [name]
 
 
-def _pieces(leaves: Leaves, keys: Ints, wholes: Ints) -> list[Ints]:
+def _pieces(leaves: Leaves, keys: Ints, wholes: Ints) -> Bools:
     """The connected sets of leaves that share a key and a whole, but for those with a key of -1."""
     a, b = leaves.pairs.T
     alike = (keys[a] == keys[b]) & (wholes[a] == wholes[b])
     piece_of = components(len(leaves), leaves.pairs[alike & (leaves.gaps < _APART)])
     piece_of = _without_crumbs(piece_of, leaves.pairs[alike], leaves.areas)
-    pieces = (np.flatnonzero(piece_of == piece) for piece in range(piece_of.max() + 1))
-    return [piece for piece in pieces if keys[piece[0]] >= 0]
+    return np.asarray(np.unique(piece_of[keys >= 0])[:, None] == piece_of)
 
 
 def _without_crumbs(piece_of: Ints, pairs: Ints, areas: Floats) -> Ints:

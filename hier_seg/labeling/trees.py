@@ -15,8 +15,8 @@ from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.tree import SegmentTree
 
 TREES = ("min_cut", "boundary", "normal", "category")
-SEGMENTS_PER_TREE = 80
-_MERGED = 1e30
+SEGMENTS_PER_TREE = 40
+_MERGED = np.float32(1e30)
 
 
 def grow_trees(
@@ -96,6 +96,10 @@ def _agglomerate(
         costs[e] += _distance(means, pairs[e, 0], pairs[e, 1])
     edge_to = np.full(2 * count, -1)
     for node in range(count, 2 * count - 1):
+        if node % 32 == 0:  # Drop the edges that have gone, so that the scans get shorter.
+            left = np.flatnonzero(costs < _MERGED)
+            pairs, lengths, border_costs, costs = pairs[left], lengths[left], border_costs[left], costs[left]
+            edge_to[:] = -1
         best = np.argmin(costs)
         a, b = pairs[best, 0], pairs[best, 1]
         parent[a] = parent[b] = node

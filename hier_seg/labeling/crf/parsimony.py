@@ -7,7 +7,7 @@ from hier_seg.labeling.crf.model import Options
 from hier_seg.segmentation.kernel import kernel
 
 TAU = 3
-MAX_INNER_OPTIONS = 24
+MAX_INNER_OPTIONS = 16
 
 
 def choose_options(members: Bools, areas: Floats, values: Floats, wholes: Bools) -> Options:
@@ -18,7 +18,7 @@ def choose_options(members: Bools, areas: Floats, values: Floats, wholes: Bools)
     pixels to them and keep its high mean score for the rest, so that `furniture` would win on a wall.
     """
     count, tau = len(areas), min(TAU, values.shape[1])
-    label = np.argpartition(-values, tau - 1, axis=1)[:, :tau].ravel()
+    label = _top(values, tau).ravel()
     segment = np.repeat(np.arange(len(values)), tau)
     options = Options(segment, label, values[segment, label].astype(np.float64))
     promise = _promise(members, areas, options.segment, options.label, options.value, wholes, tau)
@@ -49,6 +49,17 @@ def choose_relations(members: Bools, areas: Floats, options: Options, above: Boo
     accepted = _accept(candidates, clash, outer, options.segment)
     inner, column = np.nonzero(related & accepted[:, None] & accepted[outer])
     return np.stack([inner, outer[column]], axis=1)
+
+
+@kernel
+def _top(values: Floats, tau: int) -> Ints:
+    """The columns of each row's largest values, best first."""
+    left, top = values.copy(), np.empty((len(values), tau), np.int64)
+    for row in range(len(values)):
+        for rank in range(tau):
+            top[row, rank] = np.argmax(left[row])
+            left[row, top[row, rank]] = -1e30
+    return top
 
 
 @kernel

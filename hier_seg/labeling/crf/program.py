@@ -38,6 +38,7 @@ class Program:
         ]
         self.covers = crf.members[options.segment[self.placements[:, 0]]]
         self.model = cp_model.CpModel()
+        self._add_constraint = self.model.proto.constraints.add
 
         # Leaves with the same default label and the same variables always share a label.
         labels = options.label[self.defaults]
@@ -80,7 +81,7 @@ class Program:
             if outer != OUTERMOST:
                 self._at_most([*rivals, *placed[outer]], [1] * len(rivals) + [-1] * len(placed[outer]), 0)
             elif len(rivals) > 1:
-                self.model.proto.constraints.add().at_most_one.literals.extend(rivals)
+                self._add_constraint().at_most_one.literals.extend(rivals)
 
     def _indicators(self, covers: Bools, defaults: Ints) -> tuple[Ints, Ints]:
         """That a group of leaves has a label, as a linear function of the variables.
@@ -130,7 +131,7 @@ class Program:
         return np.concatenate([gains, rewards[~linear]], dtype=float)
 
     def _at_most(self, variables: Sequence[int], coefficients: Sequence[int], bound: int) -> None:
-        linear = self.model.proto.constraints.add().linear
+        linear = self._add_constraint().linear
         linear.vars.extend(variables)
         linear.coeffs.extend(coefficients)
         linear.domain.extend((-len(variables), bound))

@@ -13,6 +13,7 @@ from hier_seg.labeling.encoders.weights import DINOV2
 
 PATCH = 14
 SIZE = (448, 336)
+"""The width and height that the network sees. Trained heads depend on it."""
 CHANNELS = 384
 _LAYERS = 12
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -21,32 +22,25 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 class Backbone:
     """Turns an RGB image of any size into a grid of features over the same field of view."""
 
-    def __init__(
-        self, models_dir: Path | None = None, size: tuple[int, int] = SIZE, *, quantized: bool = True
-    ) -> None:
-        """`size` is the width and height that the network sees, both multiples of `PATCH`.
-
-        `quantized` runs the linear layers in int8, on a CPU where that is faster.
-        """
-        self.size = size
+    def __init__(self, models_dir: Path | None = None, *, quantized: bool = True) -> None:
+        """`quantized` runs the linear layers in int8, on a CPU where that is faster."""
         path = DINOV2.locate(models_dir)
 
         def make() -> ov.Model:
-            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size)
+            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()))
 
-        name = f"dinov2_{size[0]}x{size[1]}_{'int8' if quantized else 'plain'}"
-        self._network = Network.cached(name, path, make)
+        self._network = Network.cached("dinov2_int8" if quantized else "dinov2_plain", path, make)
 
     def __call__(self, color: Image) -> Floats:
         """The patch tokens after the final norm: float32 (rows, columns, `CHANNELS`)."""
-        width, height = self.size
+        width, height = SIZE
         tokens = self._network(graph.resized(color, width, height))[0, 1:]  # The first is the class token.
         return tokens.reshape(height // PATCH, width // PATCH, CHANNELS)
 
 
-def build(checkpoint: graph.Checkpoint, size: tuple[int, int] = SIZE) -> ov.Model:
+def build(checkpoint: graph.Checkpoint) -> ov.Model:
     """The backbone's graph."""
-    width, height = size
+    width, height = SIZE
     image = ops.parameter([height, width, 3], np.uint8)
     projection = checkpoint.affine("embeddings.patch_embeddings.projection")
     patches = graph.embed_patches(image, projection, _MEAN, _DEVIATION)
