@@ -4,7 +4,7 @@ SHELL := bash
 export PYTHON ?= python3
 UV := .venv/bin/uv
 UV_VERSION := 0.14.0
-DATA ?= ../shared/data
+DATA ?= $(wildcard ../shared/data)
 IN_ENV := . tools/env.sh &&
 
 SYSTEM_PACKAGES := g++:g++ cmake:cmake python3-dev:Python.h python3-venv:ensurepip \
@@ -28,18 +28,9 @@ test: lint models
 lint: setup
 	$(IN_ENV) ruff check && ruff format --check && mypy && lint-imports
 
-# Each benchmark in its short mode. DATA holds the real frames; see docs/benchmarks.md.
+# DATA holds the real frames; without them, frames are rendered. ARGS are options such as --quick.
 benchmark: models
-	tools/system_packages.sh strace:strace
-	$(IN_ENV) python benchmarks/segmentation.py $(DATA)
-	$(IN_ENV) python benchmarks/labeling.py $(DATA)/nyu/val --frames 40
-	$(IN_ENV) python benchmarks/inputs.py $(DATA)/nyu/val
-	$(IN_ENV) python benchmarks/simulator.py
-	$(IN_ENV) python benchmarks/tasks.py
-	$(IN_ENV) python benchmarks/ros_speed.py $(DATA)/walk --seconds 10
-	$(IN_ENV) python benchmarks/ros_endurance.py soak $(DATA)/walk --minutes 1
-	$(IN_ENV) python benchmarks/ros_endurance.py malformed
-	$(IN_ENV) python benchmarks/ros_endurance.py offline $(DATA)/walk
+	$(IN_ENV) python -m benchmarks $(DATA) --json out/benchmark.json $(ARGS)
 
 # Pin requirements.txt: for this environment, and for a ROS 2 Jazzy machine.
 lock: $(UV)

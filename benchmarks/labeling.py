@@ -1,72 +1,85 @@
-"""Labelling, against a plain backbone pass in the same run: `python benchmarks/labeling.py FOLDER`."""
+"""Labelling and crops, against Open3D and against a plain pass of the backbone."""
 
-import subprocess
-import sys
-import time
-from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
-import click
 import numpy as np
 
-from hier_seg.datasets.folder import FrameFolder
-from hier_seg.hierarchy import Label
-from hier_seg.hierarchy_file import load_hierarchy
+from benchmarks.data import LARGE, OBJECTS, ROOMS, SMALL, TABLE, USUAL, WALK, named, pixel_ratio
+from benchmarks.segmentation import beside_open3d, open3d_rival
+from benchmarks.table import LIBRARY, Row
+from benchmarks.timing import PROGRAM, over_folders, race, warm_start
 from hier_seg.labeling.encoders.dinov2 import Backbone
 from hier_seg.perception import Perception
 
-SIZES = ((320, 240), (640, 480), (1920, 1080))
+_PLAIN = "a plain DINOv2 pass"
 
 
-def seconds(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
+def without_crops(hierarchy=None):
+    return partial(Perception(hierarchy).perceive, crop_budget=0)
 
 
-def stages(perception, frames, crop_budget=0):
-    """Each stage's times in milliseconds, by frame."""
-    perception.perceive(frames[0], crop_budget=crop_budget)
-    timings = [perception.perceive(frame, crop_budget=crop_budget).labeling.timings_ms for frame in frames]
-    return {stage: np.array([row[stage] for row in timings]) for stage in timings[0]}
+def label(data):
+    perceive = without_crops()
+    yield from _against_yardsticks(data, perceive)
+    yield from _sizes(data, perceive)
+    yield from _cameras(data, perceive)
+    arguments = ("label", "--crops", 0, "--out", data.new_folder())
+    yield warm_start("help", "hier-seg --help", PROGRAM, "--help", at_most=0.3)
+    yield warm_start("label", "warm start, one frame", PROGRAM, *arguments, data.copy(ROOMS, 1), at_most=6)
+    for size, count in ((USUAL, 50), (LARGE, 20)):
+        case, folders = f"{data.name(ROOMS)}, {named(size)}", data.tenfold(ROOMS, count, size)
+        yield from over_folders("label", case, folders, arguments, perceive, 1.15 if size == USUAL else None)
 
 
-def ten_times(hierarchy):
-    """Nine more types under each label."""
-    return hierarchy.extended(Label(f"{name}_{n}", (name,)) for name in hierarchy.names[1:] for n in range(9))
+def _against_yardsticks(data, perceive):
+    rival, rooms = open3d_rival(data), data.frames(ROOMS, 100)
+    peer, plain, objects, ours = race(
+        rival,
+        (Backbone(quantized=False), [frame.color for frame in rooms[::3]]),
+        (perceive, rival[1]),
+        (perceive, rooms),
+    )
+    name = data.name(ROOMS)
+    yield Row("label", LIBRARY, f"{name}, {_PLAIN} at 448x336", plain.median)
+    yield beside_open3d("label", f"{name}, no crops", ours.median, peer, data, 0.5)
+    if data.root:
+        yield beside_open3d("label", f"{OBJECTS}, no crops", objects.median, peer, data, 0.5)
+    yield Row("label", LIBRARY, f"{name}, no crops", ours.median, "ms", _PLAIN, plain.median, 2)
+    stages = _stages(ours)
+    for stage, ms in stages.items():
+        limit = 25 if stage == "crf" else None
+        yield Row("label", LIBRARY, f"{name}, of that: {stage}", np.median(ms), at_most=limit)
+    yield Row(
+        "label", LIBRARY, f"{name}, crf, 99th percentile", np.quantile(stages["crf"], 0.99), at_most=100
+    )
 
 
-@click.command(help=__doc__)
-@click.argument("path", metavar="FOLDER", type=click.Path(exists=True, path_type=Path))
-@click.option("--frames", "count", default=100, show_default=True)
-@click.option("--large-hierarchy", is_flag=True, help="The first run embeds a thousand phrases, for minutes.")
-def main(path, count, large_hierarchy):
-    folder = FrameFolder(path)
-    frames = [replace(folder[int(n)], stamp=None) for n in np.linspace(0, len(folder) - 1, count)]
-    few, backbone, perception = frames[:: max(count // 15, 1)], Backbone(quantized=False), Perception()
-    plain = 1e3 * np.median([seconds(backbone, frame.color) for frame in few * 2])
-    print(f"plain DINOv2-small pass: {plain:.0f} ms")
-
-    def report(name, times):
-        print(f"{name}: {np.median(times):.1f} ms, {np.median(times) / plain:.2f}x the plain pass")
-
-    times = stages(perception, frames)
-    for stage, values in times.items():
-        report(f"  {stage}", values)
-    print(f"CRF, 99th percentile: {np.percentile(times['crf'], 99):.0f} ms")
-    report("with 2 crops", stages(perception, few, crop_budget=2)["total"])
-    for size in SIZES:
-        report("{}x{}".format(*size), stages(perception, [frame.resized(*size) for frame in few])["total"])
-    if large_hierarchy:
-        report("ten times the labels", stages(Perception(ten_times(load_hierarchy())), few)["total"])
-    first = [path / kind / sorted((path / kind).iterdir())[0].name for kind in ("rgb", "depth")]
-    program = Path(sys.executable).with_name("hier-seg")
-    for name, arguments in (("--help", ["--help"]), ("find, one frame", ["find", "fridge", *first])):
-        took = min(
-            seconds(subprocess.run, [program, *arguments], check=True, capture_output=True) for _ in range(2)
-        )
-        print(f"hier-seg {name}: {took:.2f} s")
+def _stages(times):
+    """Each stage's milliseconds, by frame."""
+    frames = [observation.labeling.timings_ms for observation in times.results]
+    return {stage: [frame.get(stage, 0.0) for frame in frames] for stage in frames[0] if stage != "total"}
 
 
-if __name__ == "__main__":
-    main()
+def _sizes(data, perceive):
+    usual, *others = race(*((perceive, data.frames(ROOMS, 10, size)) for size in (USUAL, SMALL, LARGE)))
+    for size, times in zip((SMALL, LARGE), others, strict=True):
+        case = f"{data.name(ROOMS)}, {named(size)}"
+        yield Row("label", LIBRARY, case, times.median, "ms", named(USUAL), usual.median, pixel_ratio(size))
+
+
+def _cameras(data, perceive):
+    """Frames that follow each other. The mean counts those that a still camera does not skip."""
+    moving, still = race((perceive, data.frames(WALK, 25)), (without_crops(), data.still_camera(25)))
+    yield Row("label", LIBRARY, f"{data.name(WALK)}, a moving camera, mean", moving.mean)
+    yield Row("label", LIBRARY, "a still camera, mean", still.mean, "ms", "a moving one", moving.mean)
+
+
+def crops(data):
+    perceive, frames, name = Perception().perceive, data.frames(TABLE, 5), data.name(TABLE)
+    budgets = {"no crops": 0, "2 crops": 2, "every candidate for coke": None}
+    asking = (partial(perceive, attention=("coke",), crop_budget=budget) for budget in budgets.values())
+    none, *others = race(*((work, frames) for work in asking))
+    for case, times in zip(list(budgets)[1:], others, strict=True):
+        yield Row("crops", LIBRARY, f"{name}, frame with {case}", times.median, "ms", "none", none.median)
+    arguments, work = ("label", "--crops", 2, "--out", data.new_folder()), partial(perceive, crop_budget=2)
+    yield from over_folders("crops", f"{name}, 2 crops", data.tenfold(TABLE, 20), arguments, work)

@@ -5,11 +5,13 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from subprocess import DEVNULL
+from tempfile import TemporaryDirectory
 
 import psutil
 from hier_seg.srv import FindObject
 from rclpy.node import Node
 
+from hier_seg.datasets.messages import stamp_of
 from hier_seg.ros.environment import private_domain
 from hier_seg.ros.graph import perception
 from hier_seg.ros.processes import Processes
@@ -19,6 +21,18 @@ NODES = [spec.name for spec in perception().nodes]
 Reply = FindObject.Response
 ANSWERED = (Reply.OK, Reply.NOT_FOUND, Reply.PENDING, Reply.NO_DEPTH)
 """Replies that are about the room, and not about a fault."""
+_PATIENCE = 120.0
+"""Seconds. A first start compiles the kernels and the networks."""
+
+
+def wait_until(condition):
+    """Seconds until it holds."""
+    start = time.monotonic()
+    while not condition():
+        if time.monotonic() - start > _PATIENCE:
+            raise TimeoutError("the nodes give no answer")
+        time.sleep(0.05)
+    return time.monotonic() - start
 
 
 @dataclass
@@ -41,13 +55,12 @@ class Rig:
 
     def wait_for_answers(self, newer_than=0.0, label="wall"):
         """Seconds until the nodes find something in a frame stamped after `newer_than`."""
-        start = time.monotonic()
-        while time.monotonic() - start < 900:
+
+        def answered():
             reply, _ = self.ask(label, 0.3)
-            if reply and reply.found and reply.pose.header.stamp.sec >= newer_than:
-                return time.monotonic() - start
-            time.sleep(0.05)
-        raise TimeoutError("the nodes give no answer")
+            return reply and reply.found and stamp_of(reply.pose) >= newer_than
+
+        return wait_until(answered)
 
     def keep_asking(self, seconds, labels=("chair", "fridge", "coke", "sofa")):
         """(reply, round trip) at 20 Hz."""
@@ -63,9 +76,11 @@ class Rig:
 
 @contextmanager
 def running(graph):
-    with private_domain(), background_node("benchmark") as node, Processes(graph, DEVNULL) as processes:
+    """The graph in a ROS domain of its own, with nothing taught."""
+    with (
+        private_domain(),
+        TemporaryDirectory() as folder,
+        background_node("benchmark", graph.resolve()) as node,
+        Processes(graph.with_parameters("labeler", taught=f"{folder}/taught.json"), DEVNULL) as processes,
+    ):
         yield Rig(processes, node)
-
-
-def report(name, value, unit, target=""):
-    print(f"{name:58} {value:9.2f} {unit:4} {target and f'target: {target}'}", flush=True)

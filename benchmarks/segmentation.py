@@ -1,42 +1,31 @@
-"""Segmentation and teaching, against Open3D in the same run: `python benchmarks/segmentation.py DATA`."""
+"""Segmentation, against Open3D's plane removal with DBSCAN."""
 
-import contextlib
-import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import replace
-from pathlib import Path
 
-import click
 import numpy as np
 import open3d as o3d
 
-from hier_seg.datasets.folder import FrameFolder
-from hier_seg.errors import InputError
+from benchmarks.data import LARGE, OBJECTS, ROOMS, SMALL, TABLE, USUAL, WALK, named, pixel_ratio
+from benchmarks.table import LIBRARY, Row
+from benchmarks.timing import PROGRAM, over_folders, race, timed, warm_start
 from hier_seg.evaluation.segmentation import SegmentationScores, score_objects, true_objects
-from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.segmentation.segmenter import Segmenter
-from hier_seg.segmentation.taught import TaughtObjects
 
-SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080))
-WARM_START = """
+_FIRST_TREE = """
 import sys
 from pathlib import Path
 from hier_seg.datasets.folder import FrameFolder
 from hier_seg.segmentation.segmenter import Segmenter
 Segmenter().segment(FrameFolder(Path(sys.argv[1]))[0])
 """
-
-
-def timed(work, inputs):
-    """The results, and the median time in milliseconds."""
-    results, times = [], []
-    for item in inputs:
-        start = time.perf_counter()
-        results.append(work(item))
-        times.append(1e3 * (time.perf_counter() - start))
-    return results, float(np.median(times))
+_SCORES = {
+    "overlap F": "overlap_f",
+    "boundary F": "boundary_f",
+    "objects with F > 0.75": "good_objects",
+    "tp": "true_positive",
+    "fp": "false_positive",
+}
 
 
 def open3d_objects(frame):
@@ -52,96 +41,77 @@ def open3d_objects(frame):
     return objects
 
 
-def compare(folder):
-    """Print the accuracy and time of each method, and return the peer's time."""
-    frames, times = list(folder), []
+def open3d_rival(data):
+    """The yardstick's work and inputs. It is slow on whole rooms, so it gets few rendered frames."""
     o3d.utility.random.seed(0)
-    for name, method in {
-        "Open3D": open3d_objects,
-        "paper's weights": Segmenter(None).segment,
-        "hier_seg": Segmenter().segment,
-    }.items():
-        method(frames[0])
-        results, ms = timed(method, frames)
-        images = (x if isinstance(x, np.ndarray) else x.object_image(640, 480) for x in results)
-        s = SegmentationScores.mean(
-            map(score_objects, images, (true_objects(folder.label(x)) for x in folder.names))
-        )
-        times.append(ms)
-        print(
-            f"osd/val, {name}: {ms:.1f} ms, {times[0] / ms:.1f}x Open3D's speed; "
-            f"overlap F {s.overlap_f:.1f}, boundary F {s.boundary_f:.1f}, F > 0.75 {s.good_objects:.1f}, "
-            f"tp {s.true_positive:.1f}, fp {s.false_positive:.1f}"
-        )
-    return times[0]
+    return open3d_objects, data.frames(OBJECTS, 33 if data.root else 5)
 
 
-def time_cases(data, peer_ms):
-    cases = {}
-    for name in ("nyu/val", "walk", "table"):
-        folder = FrameFolder(data / name)
-        cases[name] = [folder[x] for x in folder.names[:: 1 + len(folder) // 50]]
-    for width, height in SIZES:
-        cases[f"table, {width}x{height}"] = [frame.resized(width, height) for frame in cases["table"][::4]]
-    frame, rng = cases["table"][0], np.random.default_rng(0)
-    cases["a still camera at 30 Hz"] = [replace(frame, stamp=n / 30) for n in range(10)]
-    for name, depth in {
-        "no depth": np.zeros((480, 640)),
-        "pure noise": rng.uniform(0.5, 5, (480, 640)),
-        "4,800 patches": np.kron(rng.uniform(1, 1.2, (60, 80)), np.ones((8, 8))),
-    }.items():
-        cases[name] = [replace(frame, depth=depth.astype(np.float32))] * 5
-    for name, frames in cases.items():
-        trees, ms = timed(Segmenter().segment, frames)
-        leaves = np.median([tree.leaf_count for tree in trees])
-        print(f"{name}: {ms:.1f} ms, {peer_ms / ms:.1f}x Open3D's speed on osd/val; {leaves:.0f} leaves")
+def beside_open3d(feature, case, ms, peer, data, at_most=None):
+    """The goals are for Open3D's time on osd/val, so rendered frames have none."""
+    yardstick = f"Open3D on {data.name(OBJECTS)}"
+    return Row(feature, LIBRARY, case, ms, "ms", yardstick, peer.median, at_most if data.root else None)
 
 
-def centre(box):
-    return (int(box[0] + box[2]) // 2, int(box[1] + box[3]) // 2)
+def segment(data):
+    yield from _against_open3d(data)
+    yield from _sizes(data)
+    yield from _odd_inputs(data)
+    one, out = data.copy(TABLE, 1), ("--out", data.new_folder())
+    start = warm_start("segment", "warm start, one frame", sys.executable, "-c", _FIRST_TREE, one, at_most=2)
+    yield replace(start, interface=LIBRARY)
+    yield warm_start("segment", "warm start, one frame", PROGRAM, "segment", one, *out, at_most=6)
+    for size, count in ((USUAL, 1000), (LARGE, 50)):
+        case, folders = f"{data.name(TABLE)}, {named(size)}", data.tenfold(TABLE, count, size)
+        goal = 1.15 if size == USUAL else None
+        yield from over_folders("segment", case, folders, ("segment", *out), Segmenter().segment, goal)
 
 
-def teach_and_find(folder, path):
-    """Teach each boxed object from the first frame that allows it, and look for it in the other frames."""
-    store, hierarchy, lessons, teach_ms = TaughtObjects(path), load_hierarchy(), {}, []
-    views = [(frame, Segmenter().segment(frame)) for frame in folder]
-    for frame, tree in views:
-        for thing in folder.boxes.get(frame.name, ()):
-            left, top, right, bottom = thing.box
-            if thing.label not in lessons and min(left, top, 640 - right, 480 - bottom) > 5:
-                with contextlib.suppress(InputError):
-                    start = time.perf_counter()
-                    store.teach(f"my_{thing.label}", frame, tree, [centre(thing.box)], hierarchy)
-                    teach_ms.append(1e3 * (time.perf_counter() - start))
-                    lessons[thing.label] = frame.name
-    found, ms = timed(lambda view: store.recognise(*view), views)
-    for label, lesson in lessons.items():
-        right = wrong = boxed = 0
-        for (frame, tree), peaks in zip(views, found, strict=True):
-            boxes = [x.box for x in folder.boxes.get(frame.name, ()) if x.label == label]
-            masks = (
-                np.isin(tree.leaves, tree.leaves_under(x.node)) for x in peaks if x.name == f"my_{label}"
-            )
-            spots = [np.median(np.argwhere(mask), axis=0) for mask in masks]
-            hits = [any(x[0] <= u <= x[2] and x[1] <= v <= x[3] for x in boxes) for v, u in spots]
-            if frame.name != lesson:
-                right, wrong, boxed = right + any(hits), wrong + (not all(hits)), boxed + bool(boxes)
-        print(
-            f"taught {label} from one view: in its box in {right} of {boxed} frames, "
-            f"elsewhere in {wrong} of {len(views) - 1}"
-        )
-    print(f"teach: {np.median(teach_ms):.1f} ms; recognise: {ms:.1f} ms a frame")
+def _against_open3d(data):
+    rival = _, objects = open3d_rival(data)
+    rooms = (TABLE, WALK, ROOMS) if data.root else (WALK,)
+    peer, ours, paper, *others = race(
+        rival,
+        (Segmenter().segment, objects),
+        (Segmenter(None).segment, objects),
+        *((Segmenter().segment, data.frames(kind, 50)) for kind in rooms),
+    )
+    name = data.name(OBJECTS)
+    yield Row("segment", LIBRARY, f"{name}, by Open3D", peer.median)
+    yield beside_open3d("segment", name, ours.median, peer, data, 1 / 20)
+    yield beside_open3d("segment", f"{name}, the paper's weights", paper.median, peer, data)
+    for kind, times in zip(rooms, others, strict=True):
+        yield beside_open3d("segment", data.name(kind), times.median, peer, data, 1 / 10)
+    if data.root:
+        truths = [true_objects(data.folder(OBJECTS).label(frame.name)) for frame in objects]
+        yield from _accuracy("Open3D", peer.results, truths)
+        for method, times in (("the paper's weights", paper), ("hier_seg", ours)):
+            yield from _accuracy(method, [tree.object_image(*USUAL) for tree in times.results], truths)
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data):
-    time_cases(data, compare(FrameFolder(data / "osd/val")))
-    _, ms = timed(subprocess.check_call, [[sys.executable, "-c", WARM_START, data / "table"]] * 3)
-    print(f"warm start to the first tree: {ms / 1e3:.2f} s")
-    with tempfile.TemporaryDirectory() as scratch:
-        teach_and_find(FrameFolder(data / "table"), Path(scratch) / "taught.json")
+def _accuracy(method, images, truths):
+    """So that no method is fast by being wrong."""
+    scores = SegmentationScores.mean(map(score_objects, images, truths))
+    for name, field in _SCORES.items():
+        yield Row("segment", LIBRARY, f"{OBJECTS}, {method}: {name}", getattr(scores, field), "%")
 
 
-if __name__ == "__main__":
-    main()
+def _sizes(data):
+    sizes = (SMALL, (1280, 720), LARGE)
+    usual, *others = race(*((Segmenter().segment, data.frames(TABLE, 10, x)) for x in (USUAL, *sizes)))
+    for size, times in zip(sizes, others, strict=True):
+        case, limit = f"{data.name(TABLE)}, {named(size)}", pixel_ratio(size)
+        yield Row("segment", LIBRARY, case, times.median, "ms", named(USUAL), usual.median, limit)
+
+
+def _odd_inputs(data):
+    yield Row("segment", LIBRARY, "a still camera", timed(Segmenter().segment, data.still_camera(20)).median)
+    frames, rng = data.frames(TABLE, 5), np.random.default_rng(0)
+    depths = {
+        "no depth": lambda: np.zeros((480, 640)),
+        "pure noise": lambda: rng.uniform(0.5, 5, (480, 640)),
+        "4,800 patches": lambda: np.kron(rng.uniform(1, 1.2, (60, 80)), np.ones((8, 8))),
+    }
+    for name, depth in depths.items():
+        odd = [replace(frame, depth=depth().astype(np.float32)) for frame in frames]
+        yield Row("segment", LIBRARY, f"{name} (generated)", timed(Segmenter().segment, odd).median)

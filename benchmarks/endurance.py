@@ -1,4 +1,4 @@
-"""Whether the nodes last: `python benchmarks/ros_endurance.py soak|malformed|offline`."""
+"""Whether the nodes last: `python -m benchmarks.endurance soak|malformed|offline`."""
 
 import copy
 import ipaddress
@@ -13,11 +13,12 @@ from pathlib import Path
 
 import click
 import numpy as np
-from ros_rig import ANSWERED, report, running
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from benchmarks.ros_rig import ANSWERED, running
+from benchmarks.table import ROS, Row, print_rows
 from hier_seg.datasets.messages import stamp_of
 from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.ros.geometry import from_point, to_header, to_transform
@@ -29,8 +30,9 @@ from hier_seg.scene.shapes import untransform
 from hier_seg.sim.views import kitchen_views
 
 input_argument = click.argument("path", metavar="INPUT", type=click.Path(exists=True, path_type=Path))
-main = click.Group(help=__doc__)
+main = click.Group(help=__doc__, result_callback=lambda rows: print_rows(list(rows)))
 _STRETCHES = 10
+_WARM = "after the warm-up"
 
 
 @main.command()
@@ -42,7 +44,7 @@ def soak(path, minutes):
         rig.wait_for_answers()
         lags, stretches, failed, count = [], [], Counter(), 0
         rig.node.create_subscription(
-            Header, "remembered", lambda h: lags.append(time.time() - seconds(h)), 10
+            Header, "remembered", lambda h: lags.append(time.time() - stamp_of(Image(header=h))), 10
         )
         for _ in range(_STRETCHES):
             lags.clear()
@@ -53,16 +55,11 @@ def soak(path, minutes):
             stretches.append((np.median([trip for _, trip in calls]), np.median(lags), memory))
     trips, lags, memory = np.transpose(stretches[_STRETCHES // 5 :])
     failed = {code: times for code, times in failed.items() if code not in ANSWERED}
-    report(f"failed calls of {count}, by error code {failed or ''}", sum(failed.values()), "", "0")
-    for name, values in (("/find_object", trips), ("image stamp to memory", lags)):
-        report(f"{name}, median after the warm-up", 1e3 * values[:2].mean(), "ms")
-        report(f"{name}, median at the end", 1e3 * values[-2:].mean(), "ms", "no more")
-    report("growth in resident memory after the warm-up", 100 * (memory[-1] / memory[0] - 1), "%", "5")
-    report("resident memory of the three nodes, at most", memory.max() / 1e9, "GB", "1.5")
-
-
-def seconds(header):
-    return stamp_of(Image(header=header))
+    for name, values in (("/find_object", 1e3 * trips), ("image stamp to memory", 1e3 * lags)):
+        yield Row("soak", ROS, f"{name}, at the end", values[-2:].mean(), "ms", _WARM, values[:2].mean())
+    yield Row("soak", ROS, f"failed calls {failed or ''}", sum(failed.values()), f"of {count}", at_most=0)
+    yield Row("soak", ROS, "memory, at the end", memory[-1] / 1e9, "GB", _WARM, memory[0] / 1e9, 1.05)
+    yield Row("soak", ROS, "memory of the three nodes, at most", memory.max() / 1e9, "GB", at_most=1.5)
 
 
 def spoil(message, rng):
@@ -122,10 +119,10 @@ def malformed(count, seed):
                 verdicts[judge(rig.ask("fridge")[0], frame, fridge)] += 1
         alive = sum(child.poll() is None for child in rig.processes.children.values())
         rejected = {entry.key: entry.value for entry in reports.latest["/segmenter"].values}["rejected"]
-    report(f"nodes alive after {count} malformed messages", alive, "", "3")
-    report("frames that the segmenter took up and rejected", int(rejected), "")
+    yield Row("malformed", ROS, f"alive after {count} malformed messages", alive, "nodes", at_least=3)
+    yield Row("malformed", ROS, "taken up and rejected by the segmenter", int(rejected), "frames")
     for verdict, times in verdicts.most_common():
-        report(f"answers: {verdict}", times, "", "all" if verdict == "right" else "0")
+        yield Row("malformed", ROS, verdict, times, "answers", at_most=None if verdict == "right" else 0)
 
 
 def judge(reply, frame, mask):
@@ -144,14 +141,14 @@ def offline(path):
     """Every address that a short soak connects or sends to, by strace. The models must be on disk."""
     with tempfile.NamedTemporaryFile("r") as log:
         trace = ["strace", "-f", "--seccomp-bpf", "-s0", "-e", "trace=connect,sendto,sendmsg,sendmmsg", "-o"]
-        run = [sys.executable, __file__, "soak", path, "--minutes", "0.3"]
+        run = [sys.executable, "-m", __spec__.name, "soak", path, "--minutes", "0.3"]
         subprocess.run([*trace, log.name, *run], check=True, stdout=subprocess.DEVNULL)
         text = log.read()
     calls = re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"([^"]+)"', text)
     outside = {address for address in set(calls) if not ipaddress.ip_address(address).is_loopback}
-    report("calls that name an address", len(calls), "")
-    report("name look-ups", text.count("htons(53)"), "", "0")
-    report(f"addresses other than loopback {sorted(outside) or ''}", len(outside), "", "0")
+    yield Row("offline", ROS, "with an address", len(calls), "calls")
+    yield Row("offline", ROS, "name look-ups", text.count("htons(53)"), "calls", at_most=0)
+    yield Row("offline", ROS, f"not loopback {sorted(outside) or ''}", len(outside), "addresses", at_most=0)
 
 
 if __name__ == "__main__":
