@@ -15,12 +15,10 @@ from hier_seg.datasets.images import to_millimetres
 from hier_seg.datasets.messages import Message
 from hier_seg.datasets.poses import pose_parts
 from hier_seg.datasets.recording import Record
-from hier_seg.datasets.topics import Topics
 from hier_seg.frame import Frame, Intrinsics
 
 COLOR_TOPIC, DEPTH_TOPIC = "/camera/rgb/image_rect_color", "/camera/depth_registered/image_rect_raw"
 INFO_TOPIC = "/camera/rgb/camera_info"
-TOPICS = Topics(COLOR_TOPIC, DEPTH_TOPIC, INFO_TOPIC)
 CAMERA_FRAME, FIXED_FRAME = "camera_rgb_optical_frame", "map"
 TYPESTORE = get_typestore(Stores.ROS2_JAZZY)
 _START = 1000.0

@@ -108,7 +108,7 @@ def write_frame(folder: Path, frame: Frame, truth: Mapping[str, Ints] | None = N
     """Add a named frame to a frame folder, with its id images by subfolder, such as `{"label": ids}`."""
     images: dict[str, Ints] = {f"rgb/{frame.name}.jpg": frame.color}
     images[f"depth/{frame.name}.png"] = to_millimetres(frame.depth)
-    images |= {f"{kind}/{frame.name}.png": ids.astype(np.uint16) for kind, ids in (truth or {}).items()}
+    images |= {f"{kind}/{frame.name}.png": ids for kind, ids in (truth or {}).items()}
     for file, pixels in images.items():
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         write_image(folder / file, pixels)

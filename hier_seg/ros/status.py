@@ -115,7 +115,7 @@ class Reports:
 
     def __init__(self, node: Node) -> None:
         self.latest: dict[str, DiagnosticStatus] = {}
-        self._subscription = node.create_subscription(DiagnosticArray, "/diagnostics", self._receive, 50)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._receive, 50)
 
     def _receive(self, array: DiagnosticArray) -> None:
         ours = {status.name: status for status in array.status if status.hardware_id == HARDWARE_ID}

@@ -1,20 +1,15 @@
+"""What the pages mention in passing. test_examples.py runs their blocks."""
+
 import re
-import shlex
-from pathlib import Path
 
 import click
 import pytest
-from click.testing import CliRunner
 
 from hier_seg.cli.main import main
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from .reader import PAGES, ROOT, launch_arguments
+
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def snippets(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
 @every_page
@@ -34,13 +29,7 @@ def test_commands_and_their_options_exist(page):
         assert set(re.findall(r"--[a-z-]+", line)) <= {*options, "--help"}, line
 
 
-def test_the_readme_commands_and_the_library_example_find_the_fridge(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    (commands,) = (text for text in snippets(PAGES[0], "bash") if text.startswith("hier-seg"))
-    for line in commands.splitlines():
-        result = CliRunner().invoke(main, shlex.split(line)[1:])
-        assert result.exit_code == 0, result.output
-    assert "1000_fridge_handle: found fridge_handle" in result.output
-    assert Path("labelled/report.html").is_file()
-    exec(snippets(ROOT / "docs" / "architecture.md", "python")[0])
-    assert "1000_fridge_far fridge [" in capsys.readouterr().out
+@every_page
+def test_launch_arguments_exist(page):
+    declared = set().union(*map(launch_arguments, (ROOT / "launch").glob("*.py")))
+    assert set(re.findall(r"`(\w+):=", page.read_text())) <= declared

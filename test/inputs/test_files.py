@@ -3,7 +3,6 @@
 import struct
 import zlib
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -163,11 +162,3 @@ def test_work_in_the_background_keeps_its_order_and_raises_its_errors():
         submit(divmod, 1, 0)
     with pytest.raises(ZeroDivisionError):
         list(prefetch(1 / number for number in (1, 0)))
-
-
-def test_the_snippet_in_the_docs_turns_a_folder_into_a_bag(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    write_frame(Path("kitchen"), replace(SCENE, name="card"))
-    exec(page.partition("```python")[2].partition("```")[0], {})
-    assert_is_the_scene(*open_frames(Path("kitchen_bag")))
