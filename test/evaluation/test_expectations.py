@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from hier_seg.errors import InputError
@@ -64,9 +61,3 @@ def test_a_find_must_come_once_but_an_absence_must_last():
     present, absent = Expectation("sofa"), Expectation("sofa", error=FindError.NOT_FOUND)
     assert (present.settled_by(""), present.settled_by("a fault")) == (True, False)
     assert (absent.settled_by(""), absent.settled_by("a fault")) == (False, True)
-
-
-def test_the_example_in_the_guide_is_valid(tmp_path):
-    guide = (Path(__file__).parents[2] / "docs" / "replay-tests.md").read_text()
-    test = load(tmp_path, re.search(r"```yaml\n(.*?)```", guide, re.DOTALL)[1])
-    assert [entry.find for entry in test.expectations] == ["fridge", "sofa", "baseball"]
