@@ -1,6 +1,7 @@
 # Things that a crop may show although the hierarchy does not list them. When one of these fits best,
 # the answer is "none of these". A rival that a label of the hierarchy already describes is ignored.
 
+small:
 # Scraps of a scene
 - blurry patch
 - plain surface
@@ -165,3 +166,20 @@
 - basketball
 - guitar
 - bicycle
+
+# These compete only in the wider crop that gives a second opinion on a trained class.
+large:
+- washing machine
+- water cooler
+- filing cabinet
+- wardrobe
+- locker
+- ironing board
+- vending machine
+- kitchen
+- bedroom
+- bathroom
+- living room
+- office
+- hallway
+- closet

@@ -22,8 +22,9 @@ from hier_seg.labeling.parts.finder import PART_LABELS, Parts
 from hier_seg.labeling.recognitions import add_recognitions
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.scores import LabelSpace
-from hier_seg.labeling.segments import score_segments
+from hier_seg.labeling.segments import score_leaves, score_segments
 from hier_seg.labeling.vocabulary import Vocabulary
+from hier_seg.labeling.vocabulary.doubts import Doubt, find_doubts
 from hier_seg.labeling.vocabulary.hints import ask_head
 from hier_seg.segmentation.taught import TaughtObjects
 from hier_seg.segmentation.tree import SegmentTree
@@ -121,14 +122,25 @@ class Labeler:
     ) -> Labeling:
         """Add what the CRF has no scores for: names from text, parts inside wholes, and taught objects."""
         frame, tree = evidence.frame, evidence.tree
-        hinter = partial(ask_head, self._head, evidence)
         labeling = self._vocabulary.refine(
-            frame, tree, labeling, attention=attention, budget=crop_budget, hedge=hedge, hinter=hinter
+            frame,
+            tree,
+            self._parts.add_wholes(evidence, labeling),
+            hinter=partial(ask_head, self._head, evidence),
+            doubter=partial(self._doubts, evidence),
+            attention=attention,
+            budget=crop_budget,
+            hedge=hedge,
         )
         labeling = self._parts.refine(evidence, labeling)
         if self._taught.refresh():
             self.hierarchy = self._taught.extend(self._base)
         return add_recognitions(self.hierarchy, labeling, tree, self._taught.recognise(frame, tree))
+
+    def _doubts(self, evidence: Evidence, labeling: Labeling, labels: Sequence[str]) -> list[Doubt]:
+        scores = self._space.scores(score_leaves(self._head, evidence))
+        shares = {label: scores[:, self._space.names.index(label)] for label in labels}
+        return [x for label in shares for x in find_doubts(label, shares[label], evidence.leaves, labeling)]
 
     def teach(
         self,

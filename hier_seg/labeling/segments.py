@@ -18,10 +18,15 @@ Pooled features make a mixed segment look pure, so on their own they would swall
 """
 
 
+def score_leaves(head: Head, evidence: Evidence) -> Floats:
+    """Each class's share of each leaf."""
+    return smooth(head.predict(describe(evidence.sums)), evidence.leaves, evidence.sums.tokens)
+
+
 def score_segments(head: Head, evidence: Evidence, trees: Iterable[str]) -> tuple[Bools, Floats]:
     """The leaves and the segments of `trees`, as rows of member leaves and rows of class shares."""
     leaves, sums = evidence.leaves, evidence.sums
-    by_leaf = smooth(head.predict(describe(sums)), leaves, sums.tokens)
+    by_leaf = score_leaves(head, evidence)
     members = with_leaves(len(leaves), grow_trees(trees, leaves, evidence.tree, sums, by_leaf).values())
     larger = members[len(leaves) :]
     of_leaves = sum_members(larger, by_leaf * leaves.areas[:, None])

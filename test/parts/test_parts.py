@@ -83,10 +83,11 @@ def test_a_handle_is_found_at_any_image_size(views, gather, hierarchy, size):
 def test_without_depth_a_sure_door_makes_a_fridge_of_a_wall(views, gather, hierarchy):
     frame, truth = views["fridge_handle"]
     mistaken = wholes_of(truth, hierarchy, rename={"fridge": "wall"})
-    photo = Parts(hierarchy).refine(gather(replace(frame, depth=np.zeros_like(frame.depth))), mistaken)
+    parts, blind = Parts(hierarchy), gather(replace(frame, depth=np.zeros_like(frame.depth)))
+    photo = parts.refine(blind, parts.add_wholes(blind, mistaken))
     assert chain(photo, "fridge_handle") == ["fridge_handle", "fridge_door", "fridge"]
     assert overlap(photo, truth, hierarchy, "fridge_handle") > 0.4
-    with_depth = Parts(hierarchy).refine(gather(frame), mistaken)
+    with_depth = parts.add_wholes(gather(frame), mistaken)
     assert not any("fridge" in region.label for region in with_depth.regions)
 
 

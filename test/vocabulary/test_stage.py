@@ -9,8 +9,9 @@ import pytest
 
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Label
+from hier_seg.labeling.encoders.siglip import CropEncoder
 from hier_seg.labeling.regions import Draft
-from hier_seg.labeling.vocabulary import Vocabulary, phrases, stage
+from hier_seg.labeling.vocabulary import Vocabulary, phrases
 from hier_seg.segmentation.segmenter import Segmenter
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.sim import items, prints, views
@@ -35,7 +36,8 @@ class View:
         draft.name(1, room, 0.6)
         for brand, label in (suggested or {}).items():
             draft.add(self.cans[brand], label, 0.6)
-        result = vocabulary.refine(frame or self.frame, self.tree, draft.finish(), hinter=hinter, **options)
+        head = {"hinter": hinter, "doubter": lambda *_: []}
+        result = vocabulary.refine(frame or self.frame, self.tree, draft.finish(), **head, **options)
         return {b: hierarchy.names[int(np.median(result.labels[m]))] for b, m in self.cans.items()}, result
 
 
@@ -72,9 +74,9 @@ def vocabulary(shared_vocabulary):
 
 @pytest.fixture
 def crops(monkeypatch):
-    """An entry for each crop that is made."""
-    made, crop = [], stage.crop
-    monkeypatch.setattr(stage, "crop", lambda *arguments: made.append(arguments) or crop(*arguments))
+    """An entry for each crop that is embedded."""
+    made, embed = [], CropEncoder.__call__
+    monkeypatch.setattr(CropEncoder, "__call__", lambda *arguments: made.append(1) or embed(*arguments))
     return made
 
 
@@ -178,7 +180,7 @@ def test_object_seen_larger_keeps_its_name_but_is_scored_again(view, vocabulary,
     assert all(region.pending for region in result.regions if region.label == "pepsi")
 
 
-def test_search_for_a_trained_label_scores_no_crop(view, vocabulary, hierarchy, crops):
+def test_search_for_a_trained_label_beyond_doubt_scores_no_crop(view, vocabulary, hierarchy, crops):
     view.refine(vocabulary, hierarchy, attention=["fridge"])
     assert not crops
 
@@ -209,5 +211,6 @@ def test_photo_of_a_can_is_named_without_depth(view, vocabulary, hierarchy):
         Segmenter().segment(frame),
         draft.finish(),
         hinter=lambda found: [{"picture": 0.6}] * len(found),
+        doubter=lambda *_: [],
     )
     assert [region.label for region in result.regions] == ["pepsi"]

@@ -43,6 +43,16 @@ class Parts:
         self._hierarchy = hierarchy
         self._heads = PartHeads.load(folder)
 
+    def add_wholes(self, evidence: Evidence, labeling: Labeling) -> Labeling:
+        """The labelling with the wholes that are known by their parts alone."""
+        timings = dict(labeling.timings_ms)
+        with timed(timings, "wholes"):
+            draft = Draft.of(self._hierarchy, labeling)
+            add_fridges(draft, Looks(self._heads, evidence, draft))
+            if tuple(draft.regions.values()) != labeling.regions:
+                labeling = draft.finish()
+        return replace(labeling, timings_ms=timings)
+
     def refine(self, evidence: Evidence, labeling: Labeling) -> Labeling:
         """The labelling with parts. A whole that has parts already is left as it is."""
         timings = dict(labeling.timings_ms)
@@ -50,14 +60,13 @@ class Parts:
             draft = Draft.of(self._hierarchy, labeling)
             looks = Looks(self._heads, evidence, draft)
             divided = {region.whole_id for region in labeling.regions}
-            add_fridges(draft, looks)
             _add_pieces(draft, looks, divided)
             handles = HandleFinder(draft, looks, divided)
             pixels = handles.on_doors() | handles.on_mugs()
             if tuple(draft.regions.values()) != labeling.regions:
                 finished = draft.finish()
                 regions = tuple(_pointed(region, pixels, finished.instances) for region in finished.regions)
-                labeling = replace(finished, regions=regions, optimal=labeling.optimal)
+                labeling = replace(finished, regions=regions)
         return replace(labeling, timings_ms=timings)
 
 

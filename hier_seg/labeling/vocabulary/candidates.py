@@ -97,7 +97,7 @@ def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Ca
     """What may be an object's parts: its largest smooth patches, and the nameless regions that touch it."""
     height, width = labeling.instances.shape
     inside = labeling.instances == whole.id
-    patches = list(_pieces((tree.leaf_image(width, height) + 1) * inside, labeling))
+    patches = list(candidates_in((tree.leaf_image(width, height) + 1) * inside, labeling))
     near = np.unique(
         labeling.instances[cv2.dilate(inside.view(np.uint8), np.ones((_TOUCH, _TOUCH), np.uint8)) > 0]
     )
@@ -106,7 +106,7 @@ def find_pieces(tree: SegmentTree, labeling: Labeling, whole: Region) -> list[Ca
         for r in labeling.regions
         if r.id in near and r is not whole and r.label in (*CATCH_ALLS, OBJECT, PROP)
     ]
-    beside = _pieces(labeling.instances * np.isin(labeling.instances, nameless), labeling)
+    beside = candidates_in(labeling.instances * np.isin(labeling.instances, nameless), labeling)
     pieces = [*beside, *(patches if len(patches) > 1 else ())]
     return sorted(pieces, key=lambda piece: -piece.area)[:_PIECES_PER_WHOLE]
 
@@ -125,7 +125,7 @@ def _regions(
             yield whole
 
 
-def _pieces(ids: Ints | Bools, labeling: Labeling) -> Iterator[Candidate]:
+def candidates_in(ids: Ints | Bools, labeling: Labeling) -> Iterator[Candidate]:
     """A candidate for each connected piece of each id from 1. Like cans that stand apart may share an id."""
     return _hosted(_connected(runs_of(ids)), labeling)
 
@@ -148,7 +148,7 @@ def _subject(labeling: Labeling) -> Iterator[Candidate]:
     inner = np.bincount(border, minlength=int(ids.max()) + 1) < _BACKDROP * len(border)
     inner[ids[ids.shape[0] // 2, ids.shape[1] // 2]] = True
     _, stretches = cv2.connectedComponents(inner[ids].view(np.uint8), connectivity=4)
-    return _pieces(stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2], labeling)
+    return candidates_in(stretches == stretches[ids.shape[0] // 2, ids.shape[1] // 2], labeling)
 
 
 def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate | None:

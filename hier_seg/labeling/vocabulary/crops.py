@@ -1,4 +1,4 @@
-"""The picture of a candidate that the crop model sees."""
+"""The pictures of a candidate that the crop model sees."""
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from hier_seg.labeling.vocabulary.candidates import Candidate
 CONTEXTS = (1.3, 1.7)
 """The crop's side over the object's, for the first look and for a second one."""
 _HALO = 21  # Pixels of the crop that stay sharp around the mask, whose outline is rough.
+_WIDE, _MOST_STRETCHED = 1.6, 1.5
 
 
 def crop(color: Image, candidate: Candidate, look: int = 0) -> Image:
@@ -29,3 +30,11 @@ def crop(color: Image, candidate: Candidate, look: int = 0) -> Image:
     halo = cv2.dilate(cv2.resize(mask.astype(np.float32), (SIDE, SIDE)), np.ones((_HALO, _HALO), np.uint8))
     sharp = cv2.blur(halo, (_HALO, _HALO))
     return np.asarray(cv2.blendLinear(square, cv2.blur(square, (SIDE // 3, SIDE // 3)), sharp, 1 - sharp))
+
+
+def wide_crop(color: Image, candidate: Candidate) -> Image:
+    """A candidate and its surroundings, all sharp: the outline of a doubtful thing is itself in doubt."""
+    size = np.array(candidate.mask.shape[::-1])
+    centre, reach = candidate.box[:2] + size / 2, _WIDE * np.maximum(size, size.max() / _MOST_STRETCHED) / 2
+    left, top, right, bottom = np.maximum([*(centre - reach), *(centre + reach)], 0).astype(int)
+    return resized(color[top:bottom, left:right], SIDE, SIDE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, logsumexp, softmax
 
 from hier_seg.arrays import Floats
 from hier_seg.labeling.encoders.siglip import CHANNELS
@@ -32,6 +32,9 @@ PART_ODDS = 5.0
 _CONFUSION = 0.4  # Of HEAD_ODDS, for what the head may have meant.
 SYNONYM = 0.96
 """The similarity from which a rival is just another name for a label."""
+# A second opinion's log odds: a logistic fit on nyu/train, to heads that had not seen the frames.
+_PER_HEAD_LOGIT, _PER_LEAD, _EVEN = 0.7, 0.5, 1.8
+_LEAD_SHARPNESS = 100.0
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ class Namer:
         self._rivals = _rivals(
             vectors, [text for name in (*scope.open, *scope.open_parts) for text in described[name]]
         )
+        self._large_rivals = _rows(vectors, phrases.rivals("large"))
+        self._owners = [name for name, own in described.items() for _ in own]
         self._lookalikes = {
             name: (parent, _lookalike(_rows(vectors, described[name]), _rows(vectors, coloured)))
             for name in scope.open
@@ -102,6 +107,16 @@ class Namer:
         prior[[self._index[part] for part in parts]] = np.log(PART_ODDS)
         prior[[self._index[whole]] if whole in self._index else []] = np.log(2 * PART_ODDS)
         return self._verdict(embedding, area, prior, set(parts))
+
+    def second_opinion(self, embedding: Floats, label: str, share: float) -> float:
+        """The confidence in a trained class, from the head's share and its lead in a crop over all else."""
+        kinds, evidence = self._scope.kinds, _LEAD_SHARPNESS * embedding
+        own = np.array([label in kinds[name] for name in self._owners])
+        general = np.array([name in kinds[label] for name in self._owners])
+        fits = self._phrases @ evidence
+        others = [fits[~own & ~general], self._rivals @ evidence, self._large_rivals @ evidence]
+        lead = fits[own].max() - logsumexp(np.concatenate(others))
+        return float(expit(_PER_HEAD_LOGIT * logit(share) + _PER_LEAD * lead + _EVEN))
 
     def _verdict(self, embedding: Floats, area: int, prior: Floats, allowed: set[str]) -> Verdict | None:
         kinds = self._scope.kinds
@@ -158,6 +173,6 @@ def _lookalike(subtype: Floats, coloured: Floats) -> Floats:
 
 def _rivals(vectors: dict[str, Floats], covered: list[str]) -> Floats:
     """The rivals' embeddings, without those that a label covers, as "beer" covers "can of beer"."""
-    texts = [text for text in phrases.rivals() if not any(_mentions([text], own) for own in covered)]
+    texts = [text for text in phrases.rivals("small") if not any(_mentions([text], own) for own in covered)]
     rivals, labels = _rows(vectors, texts), _rows(vectors, covered)
     return np.asarray(rivals[(rivals @ labels.T).max(axis=1, initial=0) < SYNONYM])

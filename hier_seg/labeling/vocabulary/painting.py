@@ -8,7 +8,8 @@ from hier_seg.hierarchy import UNKNOWN
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Region
 from hier_seg.labeling.vocabulary.candidates import Candidate
-from hier_seg.labeling.vocabulary.naming import Verdict
+from hier_seg.labeling.vocabulary.doubts import Doubt
+from hier_seg.labeling.vocabulary.naming import SURE, Verdict
 from hier_seg.labeling.vocabulary.scope import SMALL_THING, Scope
 
 
@@ -19,6 +20,15 @@ def withhold_name(draft: Draft, scope: Scope, region: Region, *, pending: bool, 
         draft.name(region.id, UNKNOWN if fits_nothing else SMALL_THING, confidence, pending=pending)
     elif pending and (scope.is_loose(region.label) or scope.may_be_added(region.label)):
         draft.regions[region.id] = replace(region, pending=True)
+
+
+def settle(draft: Draft, doubt: Doubt, confidence: float) -> None:
+    """Give a region its new confidence, or make a region of a hunch that is now likelier than not."""
+    candidate = doubt.candidate
+    if candidate.is_host:
+        draft.name(candidate.host.id, doubt.label, confidence)
+    elif confidence >= SURE:
+        draft.add(candidate.mask, doubt.label, confidence, origin=candidate.box[:2])
 
 
 def paint(

@@ -1,7 +1,8 @@
 """The words that describe each label, and their embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import yaml
@@ -39,9 +40,16 @@ def in_colours(hierarchy: Hierarchy, name: str) -> list[str]:
     return [f"{colour} {phrase}" for colour in COLOURS for phrase in phrases]
 
 
-def rivals() -> list[str]:
+def rivals(size: Literal["small", "large"]) -> list[str]:
     """Things that no label may cover."""
-    return list(yaml.safe_load((_DATA / "rivals.yaml").read_bytes()))
+    return list(yaml.safe_load((_DATA / "rivals.yaml").read_bytes())[size])
+
+
+def telling(hierarchy: Hierarchy, names: Iterable[str]) -> set[str]:
+    """The labels whose phrases are known to describe them. A user's `part_17` says nothing of its looks."""
+    with np.load(SHIPPED) as shipped:
+        known = set(shipped["prompts"].tolist())
+    return {name for name in names if hierarchy[name].looks_like or prompt(_words(name)) in known}
 
 
 def every_phrase(hierarchy: Hierarchy) -> list[str]:
@@ -49,7 +57,7 @@ def every_phrase(hierarchy: Hierarchy) -> list[str]:
     own = (
         text for name in hierarchy.names for text in describe(hierarchy, name) + in_colours(hierarchy, name)
     )
-    return sorted({*own, *rivals()})
+    return sorted({*own, *rivals("small"), *rivals("large")})
 
 
 def prompt(phrase: str) -> str:

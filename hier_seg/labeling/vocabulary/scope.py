@@ -25,6 +25,8 @@ class Scope:
         self.added = set(self.wholes) - known - self.small
         """The untrained labels that may be of any size."""
         self.suggested = self.small.intersection(trained)
+        self.large = set(self.wholes).intersection(trained) - self.small - set(CATCH_ALLS)
+        """The classes that the head decides. A crop only gives a second opinion on them."""
         self.open = self.small | self.added
         self.has_small_classes = SMALL_THING in known
         self.open_parts = sorted(parts - known)

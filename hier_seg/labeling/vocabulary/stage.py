@@ -1,23 +1,24 @@
 """The stage that follows the CRF: scores crops within a budget, and names what they show."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hier_seg.arrays import Floats
+from hier_seg.arrays import Floats, Image
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
-from hier_seg.labeling.blobs import Box
 from hier_seg.labeling.encoders.siglip import CropEncoder
 from hier_seg.labeling.regions import Draft
 from hier_seg.labeling.result import Labeling
 from hier_seg.labeling.vocabulary.candidates import Candidate, find_objects, find_pieces
-from hier_seg.labeling.vocabulary.crops import CONTEXTS, crop
+from hier_seg.labeling.vocabulary.crops import CONTEXTS, crop, wide_crop
+from hier_seg.labeling.vocabulary.doubts import Doubt, Doubter
 from hier_seg.labeling.vocabulary.hints import Hint, Hinter, named_share, shortlist
 from hier_seg.labeling.vocabulary.naming import SURE, Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
-from hier_seg.labeling.vocabulary.painting import paint, withhold_name
+from hier_seg.labeling.vocabulary.painting import paint, settle, withhold_name
+from hier_seg.labeling.vocabulary.phrases import telling
 from hier_seg.labeling.vocabulary.scope import OBJECT, Scope
 from hier_seg.labeling.vocabulary.tracks import Track, Tracks
 from hier_seg.segmentation.tree import SegmentTree
@@ -41,16 +42,17 @@ class Vocabulary:
         self._scope = Scope(hierarchy, trained)
         self._namer = Namer(self._scope, models_dir)
         self._encoder = CropEncoder(models_dir)
-        self._tracks = Tracks()
+        self._doubtable = telling(hierarchy, self._scope.large)
         self._budget = 0
         """The crops that the present frame has left."""
-        self._present: tuple[Frame, SegmentTree] | None = None
-        self._embedded: dict[tuple[Box, bytes, int], Floats] = {}
+        self._embedded: dict[bytes, Floats] = {}
         """The present frame's crops. An evaluation refines one frame for many questions."""
+        self.reset()
 
     def reset(self) -> None:
         """Forget earlier frames."""
-        self._tracks, self._present = Tracks(), None
+        self._tracks, self._wide_tracks = Tracks(), Tracks()
+        self._present: tuple[Frame, SegmentTree] | None = None
 
     def refine(
         self,
@@ -59,6 +61,7 @@ class Vocabulary:
         labeling: Labeling,
         *,
         hinter: Hinter,
+        doubter: Doubter,
         attention: Sequence[str] = (),
         budget: int | None = None,
         hedge: bool = True,
@@ -66,43 +69,65 @@ class Vocabulary:
         """Score at most `budget` new crops, first those that may be a label in `attention`.
 
         With no budget, all that bear on `attention` are scored. A small thing that fits no label becomes
-        `unknown`, or without `hedge` keeps the class `otherprop`. `hinter` asks the head about candidates.
+        `unknown`, or without `hedge` keeps the class `otherprop`. `hinter` and `doubter` ask the head.
         """
         scope, timings = self._scope, dict(labeling.timings_ms)
         with timed(timings, "crops"):
+            self._advance(frame, tree, budget)
             attention = [label for label in attention if label in scope.hierarchy]
-            self._tracks.advance(frame.stamp)
-            if self._present != (frame, tree):
-                self._present, self._embedded = (frame, tree), {}
-            self._budget = sys.maxsize if budget is None else budget
+            trained = [label for label in attention if label in self._doubtable]
+            if trained and (budget != 0 or self._wide_tracks):
+                labeling = self._review(frame, labeling, doubter(labeling, trained))
             wanted = any(map(scope.decides, attention))
             needed = (wanted or not attention) if budget is None else (budget > 0 or len(self._tracks) > 0)
             wide = not scope.added.isdisjoint(attention)
             found = find_objects(scope, frame, tree, labeling, every_region=wide) if needed else []
             hints = shortlist(scope, found, hinter(found) if found else [], attention)
-            scored = self._score(frame, list(hints))
+            scored = self._score(frame, list(hints), self._tracks, crop)
             verdicts = [self._name(frame, item, hints[item.candidate]) for item in scored]
             labeling = self._draw(labeling, scored, verdicts, hedge, wanted)
             if scope.open_parts:
                 labeling = self._name_parts(frame, tree, labeling)
         return replace(labeling, timings_ms=timings)
 
-    def _score(self, frame: Frame, candidates: list[Candidate]) -> list[_Scored]:
+    def _advance(self, frame: Frame, tree: SegmentTree, budget: int | None) -> None:
+        self._budget = sys.maxsize if budget is None else budget
+        self._tracks.advance(frame.stamp)
+        self._wide_tracks.advance(frame.stamp)
+        if self._present != (frame, tree):
+            self._present, self._embedded = (frame, tree), {}
+
+    def _review(self, frame: Frame, labeling: Labeling, doubts: list[Doubt]) -> Labeling:
+        """Settle the head's doubts with a second opinion. One that the budget does not reach stands."""
+        draft = Draft.of(self._scope.hierarchy, labeling)
+        scored = self._score(frame, [doubt.candidate for doubt in doubts], self._wide_tracks, wide_crop)
+        for doubt, item in zip(doubts[::-1], scored[::-1], strict=True):  # The likeliest is painted last.
+            if item.track:
+                settle(
+                    draft, doubt, self._namer.second_opinion(item.track.embedding, doubt.label, doubt.share)
+                )
+        return draft.finish()
+
+    def _score(
+        self,
+        frame: Frame,
+        candidates: list[Candidate],
+        known: Tracks,
+        cut: Callable[[Image, Candidate], Image],
+    ) -> list[_Scored]:
         """Spend the budget on new and nearer objects, in order, and what is left on refreshing old ones."""
-        tracks = [self._tracks.match(frame.color, candidate) for candidate in candidates]
+        tracks = [known.match(frame.color, candidate) for candidate in candidates]
         pending = [not track or track.is_outgrown(now) for track, now in zip(tracks, candidates, strict=True)]
-        due = [n for n, track in enumerate(tracks) if pending[n] or (track and self._tracks.is_old(track))]
-        due = sorted(due, key=lambda n: not pending[n])[: self._budget]
-        for n in due:
-            embedding = self._embed(frame, candidates[n])
-            tracks[n], pending[n] = self._tracks.add(frame.color, candidates[n], embedding, tracks[n]), False
-        self._budget -= len(due)
+        due = [n for n, track in enumerate(tracks) if pending[n] or (track and known.is_old(track))]
+        for n in sorted(due, key=lambda n: not pending[n])[: self._budget]:
+            embedding = self._embed(cut(frame.color, candidates[n]))
+            tracks[n], pending[n] = known.add(frame.color, candidates[n], embedding, tracks[n]), False
         return list(map(_Scored, candidates, tracks, pending))
 
-    def _embed(self, frame: Frame, candidate: Candidate, look: int = 0) -> Floats:
-        key = candidate.box, candidate.mask.tobytes(), look
-        if key not in self._embedded:
-            self._embedded[key] = self._encoder(crop(frame.color, candidate, look))
+    def _embed(self, picture: Image) -> Floats:
+        self._budget -= 1
+        if (key := picture.tobytes()) not in self._embedded:
+            self._embedded[key] = self._encoder(picture)
         return self._embedded[key]
 
     def _name(self, frame: Frame, item: _Scored, hint: Hint) -> Verdict | None:
@@ -117,8 +142,7 @@ class Vocabulary:
             or named_share(self._scope, hint) < SURE
         ):
             return verdict
-        self._budget -= 1
-        track.add_look(self._embed(frame, item.candidate, track.looks))
+        track.add_look(self._embed(crop(frame.color, item.candidate, track.looks)))
         return self._name(frame, item, hint)
 
     def _draw(
@@ -152,7 +176,8 @@ class Vocabulary:
         for whole in labeling.regions:
             kinds = set(self._scope.kinds[whole.label])
             parts = [part for part in self._scope.open_parts if kinds.intersection(hierarchy.wholes(part))]
-            for item in self._score(frame, find_pieces(tree, labeling, whole)) if parts else ():
+            pieces = find_pieces(tree, labeling, whole) if parts else []
+            for item in self._score(frame, pieces, self._tracks, crop):
                 if item.pending:
                     draft.regions[whole.id] = replace(whole, pending=True)
                 if item.track and (
