@@ -100,9 +100,9 @@ def over_folders(feature, case, folders, arguments, work=None, at_most=1.15):
     library = work and timed(work, list(islice(many, len(few), len(few) + 100)))
     short, long = (hier_seg(*arguments, folder) for folder in folders)
     ms = 1e3 * (long.seconds - short.seconds) / (len(many) - len(few))
-    # In a quick run, the noise of the start can outweigh the frames.
-    beside = ("the library", library.mean, at_most) if library and ms > 0 else ()
-    yield Row(feature, COMMAND, f"{case}, per frame", ms, "ms", *beside)
+    beside = ("the library", library.mean, at_most) if library else ()
+    if ms > 0:  # In a quick run, the noise of the start can outweigh the frames.
+        yield Row(feature, COMMAND, f"{case}, per frame", ms, "ms", *beside)
     case, tenth = f"{case}, {len(many)} frames", f"{len(few)} of them"
     yield Row(feature, COMMAND, case, long.seconds, "s", tenth, short.seconds, 10)
     yield Row(feature, COMMAND, f"{case}, peak memory", long.megabytes, "MB", tenth, short.megabytes, 10)
