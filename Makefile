@@ -43,6 +43,7 @@ clean:
 	rm -rf .venv
 
 $(UV):
+	@$(PYTHON) -c 'import sys; sys.version_info[:2] in ((3, 11), (3, 12)) or sys.exit("The ROS wheels need Python 3.11 or 3.12. Name one, as in: make demo PYTHON=python3.12")'
 	tools/system_packages.sh $(SYSTEM_PACKAGES)
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install -q uv==$(UV_VERSION)

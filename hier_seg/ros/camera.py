@@ -112,6 +112,7 @@ class Camera:
             self._last_shot = time.monotonic()
             self._end_survey()
             _close_all(self._images)
+            _close_all(self._calibrations)
             return
         if self.topics and not self._images:
             self._use(self.topics)

@@ -1,11 +1,25 @@
 """Parameters with a description and a range. Each function declares one."""
 
+import difflib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+
+from hier_seg.errors import HierSegError
+
+_ALIKE = 0.85
+"""`colour_topic` is this like `color_topic`. Two nodes' own names, as `max_age` and `max_rate`, are not."""
+
+
+def refuse_misspellings(node: Node) -> None:
+    """ROS ignores a parameter that no node declares, so `base_sped` would leave the speed as it was."""
+    declared = node.get_parameters_by_prefix("").keys()
+    for given in node._parameter_overrides.keys() - declared:
+        if meant := difflib.get_close_matches(given.lower(), declared, n=1, cutoff=_ALIKE):
+            raise HierSegError(f"{node.get_name()} has no parameter {given}: did you mean {meant[0]}?")
 
 
 def text(node: Node, name: str, description: str, default: str = "") -> str:

@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from hier_seg.errors import HierSegError
 from hier_seg.ros.environment import use_large_image_profile
+from hier_seg.ros.parameters import refuse_misspellings
 
 
 def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
@@ -38,6 +39,7 @@ def run(create: Callable[[], Node], niceness: int = 0) -> NoReturn:
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = create()
+        refuse_misspellings(node)
     except (HierSegError, ParameterException, OSError, RuntimeError) as error:
         get_logger("hier_seg").fatal(" ".join(str(error).split()))
         os._exit(1)

@@ -1,5 +1,6 @@
 """`up --input`, `check` and `doctor`, as a user runs them."""
 
+import re
 import subprocess
 from dataclasses import replace
 
@@ -56,6 +57,15 @@ def test_up_refuses_a_bad_input_in_one_line(domain, tmp_path):
     refusal = run("up", "--input", tmp_path)
     assert refusal.returncode == 1
     assert "is not a frame folder" in refusal.stderr.splitlines()[-1]
+
+
+def test_a_misspelt_parameter_stops_the_start(domain, tmp_path):
+    (tmp_path / "mine.yaml").write_text("/**: {ros__parameters: {colour_topic: rgb, max_age: 5}}")
+    refusal = run("up", "--params-file", tmp_path / "mine.yaml")
+    assert refusal.returncode == 1
+    assert set(re.findall("has no parameter .*", refusal.stderr)) == {
+        "has no parameter colour_topic: did you mean color_topic?"
+    }
 
 
 def test_check_passes_what_holds_and_fails_what_does_not(kitchen, bag):
