@@ -13,8 +13,8 @@ from hier_seg.labeling.result import Labeling, Region
 from hier_seg.msg import HierLabel, HierLabelArray, View
 from hier_seg.ros.geometry import to_pose, to_pose_stamped, to_vector
 from hier_seg.ros.views import from_raster, is_compressed, to_raster
-from hier_seg.scene.memory import Remembered
 from hier_seg.scene.objects import Measurement, Observation, SceneObject
+from hier_seg.scene.snapshot import Remembered
 from hier_seg.srv import FindObject
 from hier_seg.tasks.find import Answer
 

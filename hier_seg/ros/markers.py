@@ -11,7 +11,7 @@ from hier_seg.arrays import Floats
 from hier_seg.drawing import name_colors
 from hier_seg.ros.geometry import to_point, to_pose, to_vector
 from hier_seg.ros.qos import NEWEST
-from hier_seg.scene.memory import Remembered, Snapshot
+from hier_seg.scene.snapshot import Remembered, Snapshot
 from hier_seg.tasks.find import MIN_CONFIDENCE
 from hier_seg.tasks.outcome import Plan
 

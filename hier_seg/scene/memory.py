@@ -1,24 +1,22 @@
 """Object memory in the fixed frame. One thread updates it; any thread may read its snapshot."""
 
-from __future__ import annotations
-
-import functools
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats
+from hier_seg.arrays import Floats
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.scene.affordances import grasp_in_view
 from hier_seg.scene.association import associate, bounds_of, widened_bounds
 from hier_seg.scene.clouds import depths_towards
-from hier_seg.scene.evidence import Vote, add_view, verdict, without_halos
-from hier_seg.scene.objects import Measurement, Observation, SceneObject, depth_tolerance
-from hier_seg.scene.shapes import Box, transform
+from hier_seg.scene.evidence import add_view, verdict, without_halos
+from hier_seg.scene.objects import Measurement, Observation, depth_tolerance
+from hier_seg.scene.shapes import transform
+from hier_seg.scene.snapshot import ROW, Remembered, Snapshot
 
 CAPACITY = 10_000
 KEPT_POINTS = 32
@@ -29,104 +27,21 @@ STILL = 0.005  # If neither camera nor object moved by this much, the grasp is n
 FLICKER = 2.0  # Seconds for which a label may drop out, however fast frames come.
 MISS_RANGE = 1.25  # A view from this many times farther away may simply not resolve the object.
 
-_ROW = np.dtype(
-    [
-        ("object", object),
-        ("label", np.int32),
-        ("confidence", float),
-        ("stamp", float),
-        ("low", float, 3),
-        ("high", float, 3),
-    ]
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Remembered:
-    """An object or part, as all its views together show it."""
-
-    id: int
-    whole_id: int
-    """The remembered object that this one is a part of, or 0."""
-    label: str
-    confidences: Mapping[str, float]
-    """For the label, and then for each of its ancestors."""
-    measurement: Measurement | None
-    """From the newest view; in the fixed frame if there is one, else in the camera's."""
-    seen: SceneObject
-    """That view, without its measurement."""
-    stamp: float
-    viewer: Floats
-    """Where the camera was for that view."""
-    grasp: Floats | None = None
-    """A gripper pose in the frame of `measurement`, if that view showed one."""
-    misses: int = 0
-    votes: Mapping[str, Vote] = field(default_factory=dict)
-
-    @property
-    def confidence(self) -> float:
-        return self.confidences[self.label]
-
-    @property
-    def box(self) -> Box:
-        """Only for an object that has been measured."""
-        assert self.measurement
-        return self.measurement.box
-
-    @property
-    def points(self) -> Floats:
-        """Likewise."""
-        assert self.measurement
-        return self.measurement.points
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """Everything known after one frame. It never changes."""
-
-    hierarchy: Hierarchy
-    stamp: float
-    fixed: bool
-    """Whether measurements are in the fixed frame. If not, only the newest frame is known."""
-    in_view: tuple[Remembered, ...]
-    """The objects of the newest frame, in the order of its regions."""
-    _rows: np.ndarray
-    """Those that are out of view."""
-
-    def __len__(self) -> int:
-        return len(self.in_view) + len(self._rows)
-
-    def everything(self, limit: int) -> list[Remembered]:
-        """The measured objects: those in view, then the most recently seen."""
-        measured = [thing for thing in self.in_view if thing.measurement]
-        return (measured + list(self._rows["object"][::-1][:limit]))[:limit]
-
-    def recall(self, kind: str, max_age: float = np.inf, limit: int = 16) -> list[Remembered]:
-        """The objects of a kind or its subtypes: all in view, then the `limit` surest of the rest."""
-        kinds = _kinds(self.hierarchy, kind)
-        found = [thing for thing in self.in_view if kinds[self.hierarchy.ids[thing.label]]]
-        rows = self._rows
-        indices = np.flatnonzero(kinds.take(rows["label"]) & (rows["stamp"] > self.stamp - max_age))
-        if len(indices) > limit:
-            indices = indices[np.argpartition(-rows["confidence"][indices], limit)[:limit]]
-        return found + list(rows["object"][indices])
-
 
 class Memory:
     """Gives each object one id for as long as it is where it was seen."""
 
-    def __init__(self, hierarchy: Hierarchy, capacity: int = CAPACITY) -> None:
+    def __init__(self, hierarchy: Hierarchy) -> None:
         self.hierarchy = hierarchy
         self.snapshot: Snapshot | None = None
-        self._capacity = capacity
         self._ids = itertools.count(1)
-        self._rows = np.empty(0, _ROW)
+        self._rows = np.empty(0, ROW)
 
     def reset(self, hierarchy: Hierarchy | None = None) -> None:
         """Forget everything, and go on with another hierarchy if one is given."""
         self.hierarchy = hierarchy or self.hierarchy
         self.snapshot = None
-        self._rows = np.empty(0, _ROW)
+        self._rows = np.empty(0, ROW)
 
     def update(self, observation: Observation) -> Snapshot:
         """Add a frame. One without a pose stands alone, and one from before the last resets memory."""
@@ -181,17 +96,7 @@ class Memory:
             if thing.measurement
         }
         # Rows are in the order in which they were last seen, so the oldest go first.
-        self._rows = np.concatenate([unseen, np.array(list(new.values()), _ROW)])[-self._capacity :]
-
-
-@functools.lru_cache(maxsize=256)
-def _kinds(hierarchy: Hierarchy, kind: str) -> Bools:
-    """By label id, whether a label is `kind` or a type of it."""
-    kinds = np.zeros(len(hierarchy), bool)
-    kinds[hierarchy.ids[kind]] = True
-    for subtype in hierarchy.subtypes(kind):
-        kinds |= _kinds(hierarchy, subtype)
-    return kinds
+        self._rows = np.concatenate([unseen, np.array(list(new.values()), ROW)])[-CAPACITY:]
 
 
 def _unchanged(before: Remembered, place: Measurement | None, viewer: Floats) -> bool:

@@ -11,7 +11,7 @@ import PIL.Image
 import PIL.ImageDraw
 
 from hier_seg.arrays import Floats, Image
-from hier_seg.scene.shapes import UP, heading, transform
+from hier_seg.scene.shapes import UP, heading, transform, untransform
 from hier_seg.sim import materials as m
 from hier_seg.sim.contact import FINGER, PALM
 from hier_seg.sim.mesh import box, normalized, placed, tube
@@ -66,7 +66,7 @@ def overview(state: State) -> Image:
 
     def hides(body: Body) -> bool:
         """Whether it is overhead, or on a wall that the camera is behind."""
-        behind = transform(np.linalg.inv(body.pose), eye)[1] > body.bounds[0, 1]
+        behind = untransform(body.pose, eye)[1] > body.bounds[0, 1]
         hangs = body.label in ("wall", "door", "window", "curtain", "picture") or body.bounds[0, 2] > 1
         return body.label == "ceiling" or (hangs and behind)
 

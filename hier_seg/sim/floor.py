@@ -12,6 +12,7 @@ from scipy.sparse import coo_array, csgraph
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.scene.shapes import transform
 from hier_seg.sim.world import Body
+from hier_seg.tasks.space import turn_between
 
 CELL = 0.02
 HALF_EXTENT = 4.4
@@ -68,7 +69,7 @@ class Floor:
         if first is None or last is None or (chain := _shortest_chain(roomy, first, last)) is None:
             return None
         points = self._nodes.reshape(-1, 2)[chain]
-        yaws = start[2] + _turn(start[2], goal[2]) * np.linspace(0, 1, len(points))
+        yaws = start[2] + turn_between(start[2], goal[2]) * np.linspace(0, 1, len(points))
         return sweep([start, *np.column_stack([points, yaws]), np.r_[points[-1], goal[2]], goal])
 
     @cached_property
@@ -88,14 +89,10 @@ def sweep(poses: list[Floats]) -> Floats:
     """Poses along straight legs, so close that no corner of the base skips a cell."""
     legs = [poses[0][None]]
     for a, b in itertools.pairwise(poses):
-        step = np.r_[b[:2] - a[:2], _turn(a[2], b[2])]
+        step = np.r_[b[:2] - a[:2], turn_between(a[2], b[2])]
         count = int((np.hypot(*step[:2]) + abs(step[2]) / 2) / CELL) + 1
         legs.append(b + np.linspace(-1, 0, count + 1)[1:, None] * step)
     return np.concatenate(legs)
-
-
-def _turn(start: float, end: float) -> float:
-    return (end - start + np.pi) % (2 * np.pi) - np.pi
 
 
 def _shortest_chain(free: Bools, first: int, last: int) -> list[int] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hier_seg.arrays import Floats
-from hier_seg.scene.shapes import UP, heading, pose_from_axes, transform
+from hier_seg.scene.shapes import UP, heading, pose_from_axes, untransform
 from hier_seg.sim.items import SODAS
 from hier_seg.sim.world import Body, FridgeDoor
 
@@ -18,7 +18,7 @@ _HALF_TURN = np.diag([1.0, -1, -1, 1])
 
 
 @dataclass(frozen=True, eq=False)
-class Grasp:
+class TrueGrasp:
     pose: Floats
     width: float
 
@@ -34,7 +34,7 @@ class Grasp:
         return float(max(offset / MAX_OFFSET, tilt / MAX_TILT))
 
 
-def nearest_grasp(body: Body, gripper: Floats) -> Grasp | None:
+def nearest_grasp(body: Body, gripper: Floats) -> TrueGrasp | None:
     """The true grasp of a body that a gripper is closest to, both in the body's own frame."""
     if isinstance(body, FridgeDoor):
         grasps = [_on_bar(body, gripper)]
@@ -47,22 +47,24 @@ def nearest_grasp(body: Body, gripper: Floats) -> Grasp | None:
     return min(grasps, key=lambda grasp: grasp.miss(gripper))
 
 
-def _on_bar(door: FridgeDoor, gripper: Floats) -> Grasp:
+def _on_bar(door: FridgeDoor, gripper: Floats) -> TrueGrasp:
     """Anywhere on the handle's axis, square to the door."""
     start, along = door.bar[0], door.bar[1] - door.bar[0]
     point = start + along * np.clip((gripper[:3, 3] - start) @ along / (along @ along), 0, 1)
     inward = np.array([0.0, 1, 0])
-    return Grasp(pose_from_axes(point, inward, np.cross(along, inward)), 0.026)
+    return TrueGrasp(pose_from_axes(point, inward, np.cross(along, inward)), 0.026)
 
 
-def _on_rim(bowl: Body, gripper: Floats) -> Grasp:
+def _on_rim(bowl: Body, gripper: Floats) -> TrueGrasp:
     """Anywhere just under the rim, from above."""
     radius, _, height = bowl.bounds[1]
     outward = heading(np.arctan2(gripper[1, 3], gripper[0, 3]))
-    return Grasp(pose_from_axes((radius - 0.005) * outward + (height - _RIM_DEPTH) * UP, -UP, outward), 0.007)
+    return TrueGrasp(
+        pose_from_axes((radius - 0.005) * outward + (height - _RIM_DEPTH) * UP, -UP, outward), 0.007
+    )
 
 
-def _around_axis(body: Body, gripper: Floats) -> list[Grasp]:
+def _around_axis(body: Body, gripper: Floats) -> list[TrueGrasp]:
     """Across the upright axis, level or from above. A carton is held by two of its faces."""
     across = np.arctan2(gripper[1, 1], gripper[0, 1])
     width = body.bounds[1, 1] - body.bounds[0, 1]
@@ -71,10 +73,10 @@ def _around_axis(body: Body, gripper: Floats) -> list[Grasp]:
         width = np.ptp(body.mesh.vertices @ heading(across))
     point = UP * np.clip(gripper[2, 3], 0.03, body.bounds[1, 2] - 0.02)
     approaches = (heading(across + np.pi / 2), heading(across - np.pi / 2), -UP)
-    return [Grasp(pose_from_axes(point, x, heading(across)), float(width)) for x in approaches]
+    return [TrueGrasp(pose_from_axes(point, x, heading(across)), float(width)) for x in approaches]
 
 
-def hinge_angle(door: FridgeDoor, grasp: Grasp, gripper: Floats) -> float:
+def hinge_angle(door: FridgeDoor, grasp: TrueGrasp, gripper: Floats) -> float:
     """The opening that brings a grasp on the shut door nearest to a gripper in the room."""
-    now = transform(np.linalg.inv(door.pose), gripper[:3, 3])
+    now = untransform(door.pose, gripper[:3, 3])
     return float(door.swing * np.angle(complex(*now[:2]) / complex(*grasp.pose[:2, 3])))

@@ -54,6 +54,13 @@ def ray_caster(mesh: Mesh) -> Any:
     return caster
 
 
+def camera_rays(pose: Floats) -> Floats:
+    """The origin and the direction (pixels, 6) of each ray of a Kinect at `pose`."""
+    rays = np.empty((KINECT.height * KINECT.width, 6), np.float32)
+    rays[:, :3], rays[:, 3:] = pose[:3, 3], _directions() @ pose[:3, :3].T.astype(np.float32)
+    return rays
+
+
 class Renderer:
     """Renders one state of a scene from any pose."""
 
@@ -86,8 +93,7 @@ class Renderer:
     ) -> tuple[Frame, Truth]:
         """The view of an optical frame at `pose` in the room."""
         shape = (KINECT.height, KINECT.width)
-        rays = np.empty((shape[0] * shape[1], 6), np.float32)
-        rays[:, :3], rays[:, 3:] = pose[:3, 3], _directions() @ pose[:3, :3].T.astype(np.float32)
+        rays = camera_rays(pose)
         hits = self._caster.cast_rays(o3d.core.Tensor.from_numpy(rays), nthreads=1)
         depth = np.minimum(hits["t_hit"].numpy(), FAR)
         triangle = np.minimum(hits["primitive_ids"].numpy(), len(self._faces) - 1)

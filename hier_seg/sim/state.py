@@ -10,7 +10,7 @@ import numpy as np
 
 from hier_seg.arrays import Floats
 from hier_seg.scene.shapes import heading, transform
-from hier_seg.sim.grasps import Grasp
+from hier_seg.sim.grasps import TrueGrasp
 from hier_seg.sim.mesh import placed
 from hier_seg.sim.views import CAMERA_HEIGHT, optical_pose
 from hier_seg.sim.world import FridgeDoor, Scene
@@ -25,7 +25,7 @@ TUCKED = {Arm.LEFT: placed(0.1, 0.13, 0.95, -np.pi / 2), Arm.RIGHT: placed(0.1, 
 class Grip:
     body: int
     """An index into the scene's bodies."""
-    grasp: Grasp
+    grasp: TrueGrasp
     """The true grasp that holds, in the body's frame."""
     offset: Floats
     """The body in the gripper's frame."""

@@ -16,7 +16,7 @@ from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
 from hier_seg.sim.kinect import KINECT, expose, measure_depth
 from hier_seg.sim.mesh import Mesh, box, join, normalized
-from hier_seg.sim.render import ray_caster
+from hier_seg.sim.render import camera_rays, ray_caster
 
 _SHAPE = (KINECT.height, KINECT.width)
 _PRINT_SIZE = 64
@@ -44,11 +44,7 @@ def photograph(
 ) -> tuple[Frame, Ints]:
     """The view from `pose`, and the index of the thing at each pixel, or -1. `wear` scales the faults."""
     mesh = join(thing.mesh for thing in things)
-    rays = np.empty((*_SHAPE, 6), np.float32)
-    directions = KINECT.backproject(
-        np.arange(KINECT.width), np.arange(KINECT.height)[:, None], np.ones(_SHAPE)
-    )
-    rays[..., :3], rays[..., 3:] = pose[:3, 3], directions @ pose[:3, :3].T.astype(np.float32)
+    rays = camera_rays(pose).reshape(*_SHAPE, 6)
     hits = ray_caster(mesh).cast_rays(o3d.core.Tensor.from_numpy(rays), nthreads=1)
     owners = np.repeat(np.arange(len(things)), [len(thing.mesh.faces) for thing in things])
     ids = np.append(owners, -1).astype(np.int16).take(np.minimum(hits["primitive_ids"].numpy(), len(owners)))

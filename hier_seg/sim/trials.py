@@ -8,7 +8,7 @@ import numpy as np
 from hier_seg.arrays import Floats
 from hier_seg.scene.shapes import Box
 from hier_seg.sim import items
-from hier_seg.sim.grasps import Grasp
+from hier_seg.sim.grasps import TrueGrasp
 from hier_seg.sim.gripper import support
 from hier_seg.sim.materials import pick
 from hier_seg.sim.mesh import placed
@@ -102,7 +102,9 @@ def _placed(end: State) -> tuple[str, str]:
 def _with_cushion(state: State, rng: np.random.Generator) -> State:
     """The right gripper pinches the edge of a level cushion, which is the scene's last body."""
     cushion, gripper = items.cushion(rng), state.hands[Arm.RIGHT].pose
-    grasp = Grasp(placed(cushion.bounds[0, 0] + 0.04, 0, cushion.bounds[1, 2] / 2, tilt=np.pi / 2), _PINCH)
+    grasp = TrueGrasp(
+        placed(cushion.bounds[0, 0] + 0.04, 0, cushion.bounds[1, 2] / 2, tilt=np.pi / 2), _PINCH
+    )
     cushion = _dented(cushion, grasp.pose[:3, 3])
     grip = Grip(len(state.scene.bodies), grasp, np.linalg.inv(grasp.pose))
     holding = State.at_start(state.scene.with_body(grip.body, cushion))

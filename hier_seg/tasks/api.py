@@ -13,13 +13,13 @@ from hier_seg.tasks.behaviours import Condition, Step, either, in_order
 from hier_seg.tasks.dry_run import rehearse
 from hier_seg.tasks.find import Query, attention
 from hier_seg.tasks.fridge import DoorKeeper
+from hier_seg.tasks.leads import places
 from hier_seg.tasks.mission import Action, Mission, Options
 from hier_seg.tasks.outcome import AbortError, StepError, TaskError
 from hier_seg.tasks.picking import pick_in_the_open
 from hier_seg.tasks.placing import place
 from hier_seg.tasks.robot import Arm, BasePose, Robot, Senses
-from hier_seg.tasks.search import places
-from hier_seg.tasks.searching import Search
+from hier_seg.tasks.search import Search
 from hier_seg.tasks.shelves import Shelves
 from hier_seg.tasks.task import Task
 
@@ -140,12 +140,9 @@ def place_object(
 
 
 def _find_and_take(mission: Mission, query: Query, containers: tuple[str, ...]) -> Behaviour:
-    def found_container() -> bool:
-        return any(mission.snapshot.hierarchy.is_a(mission.thing.label, kind) for kind in containers)
-
     take = either(
         "take",
-        found_container,
+        partial(mission.found_one_of, containers),
         _from_a_container(mission, query),
         _retried(Step("grasp item", mission, partial(pick_in_the_open, mission, query))),
     )

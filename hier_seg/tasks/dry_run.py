@@ -44,7 +44,7 @@ def _plan(
     mission: Mission, observation: Observation, grasp: bool, containers: Sequence[str], load: Box | None
 ) -> None:
     thing = mission.thing
-    if any(mission.snapshot.hierarchy.is_a(thing.label, container) for container in containers):
+    if mission.found_one_of(containers):
         front = read_front(mission, observation, thing)
         if front is None or front.door is None:
             raise StepError(

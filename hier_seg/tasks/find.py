@@ -10,7 +10,8 @@ from enum import IntEnum
 from hier_seg.arrays import Floats
 from hier_seg.errors import UnknownLabelError
 from hier_seg.hierarchy import Hierarchy
-from hier_seg.scene.memory import Memory, Remembered, Snapshot
+from hier_seg.scene.memory import Memory
+from hier_seg.scene.snapshot import Remembered, Snapshot
 from hier_seg.tasks import substitutes
 
 MIN_CONFIDENCE = 0.5

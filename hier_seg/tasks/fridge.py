@@ -11,9 +11,9 @@ from hier_seg.scene.affordances import HANDLE, pixels_of
 from hier_seg.scene.doors import HANDLE_OPENING, THICKNESS, Door
 from hier_seg.scene.gripper import Grasp
 from hier_seg.scene.handles import Front, fit_front
-from hier_seg.scene.memory import Remembered
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box
+from hier_seg.scene.snapshot import Remembered
 from hier_seg.tasks.door_stances import OPEN_ANGLES, Opening, openings, pulling_stances, sweep, while_holding
 from hier_seg.tasks.mission import Action, Mission, succeeds
 from hier_seg.tasks.outcome import AbortError, StepError, TaskError
@@ -193,10 +193,7 @@ class DoorKeeper:
         mission, arm = self._mission, self.opening.arm
         grasp = Grasp(pose, HANDLE_OPENING)
         yield from mission.grip(arm, grasp.opening)
-        yield from succeeds(
-            mission.do(mission.robot.follow(arm, [grasp.pregrasp], touching=("door",)), "withdraw")
-        )
-        yield from mission.tuck(arm)
+        yield from mission.withdraw(arm, [grasp.pregrasp], touching=("door",))
 
 
 def _seen_well(front: Front, here: Floats) -> bool:

@@ -6,16 +6,16 @@ An action is a generator that yields whenever it waits, so that no tick blocks.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from hier_seg.arrays import Floats
-from hier_seg.scene.memory import Remembered, Snapshot
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box, heading
+from hier_seg.scene.snapshot import Remembered, Snapshot
 from hier_seg.tasks.find import Answer
 from hier_seg.tasks.outcome import AbortError, Feedback, Plan, StepError, TaskError
 from hier_seg.tasks.robot import Arm, BasePose, Motion, MotionState, Robot, Senses
@@ -39,7 +39,6 @@ class Options:
     """Seconds without a labelled frame after which the robot stops."""
     dry_run: bool = False
     """Plan from what the camera shows, and command nothing."""
-    on_look: Callable[[Observation], None] | None = None
 
 
 class Mission:
@@ -73,6 +72,9 @@ class Mission:
     @property
     def here(self) -> Floats:
         return np.array(self.robot.base_pose())
+
+    def found_one_of(self, kinds: Iterable[str]) -> bool:
+        return any(self.snapshot.hierarchy.is_a(self.thing.label, kind) for kind in kinds)
 
     def say(self, message: str) -> None:
         self.feedback = replace(self.feedback, message=message)
@@ -127,8 +129,6 @@ class Mission:
         self.view, self._snapshot = observation, snapshot
         if clutter:
             self._clutter.add(observation.frame)
-        if self.options.on_look:
-            self.options.on_look(observation)
         return observation
 
     def look(self, point: Floats, holding_door: bool = False) -> Action[Observation]:
@@ -176,6 +176,11 @@ class Mission:
             if (yield from succeeds(self.do(motion, "tuck"))):
                 return
         raise AbortError(TaskError.MOTION_FAILED, f"could not tuck the {arm.value} arm: {motion.message}")
+
+    def withdraw(self, arm: Arm, poses: Sequence[Floats], touching: Sequence[str] = ()) -> Action[None]:
+        """Take the gripper out through poses as far as it gets, and tuck the arm from there."""
+        yield from succeeds(self.do(self.robot.follow(arm, poses, touching), "withdraw"))
+        yield from self.tuck(arm)
 
     def grip(self, arm: Arm, opening: float) -> Action[None]:
         verb = "open" if opening else "close"

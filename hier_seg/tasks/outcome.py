@@ -25,20 +25,18 @@ class TaskError(IntEnum):
     NOTHING_HELD = 13
 
 
-class StepError(Exception):
+class _CodedError(Exception):
+    def __init__(self, error: TaskError, message: str) -> None:
+        super().__init__(message)
+        self.error = error
+
+
+class StepError(_CodedError):
     """A step failed. The tree may try again, or try something else."""
 
-    def __init__(self, error: TaskError, message: str) -> None:
-        super().__init__(message)
-        self.error = error
 
-
-class AbortError(Exception):
+class AbortError(_CodedError):
     """It is not safe or not wanted to go on. The robot stops where it is."""
-
-    def __init__(self, error: TaskError, message: str) -> None:
-        super().__init__(message)
-        self.error = error
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,9 @@ class Plan:
     """What the robot is about to do, for showing. Poses are in the fixed frame."""
 
     grasps: tuple[Floats, ...] = ()
+    """Where a gripper takes hold, or lets go."""
     door_arc: tuple[Floats, ...] = ()
     stance: BasePose | None = None
-    placement: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

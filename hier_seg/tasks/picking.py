@@ -7,9 +7,9 @@ import numpy as np
 from hier_seg.scene.evidence import compatible
 from hier_seg.scene.grasps import Vessel, fit_vessel, vessel_grasps
 from hier_seg.scene.gripper import APPROACH, Grasp
-from hier_seg.scene.memory import Remembered
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import UP, Box, shifted, transform, upright_box
+from hier_seg.scene.snapshot import Remembered
 from hier_seg.tasks.find import Answer, Query, ranked
 from hier_seg.tasks.mission import Action, Mission, succeeds
 from hier_seg.tasks.outcome import StepError, TaskError
@@ -76,7 +76,6 @@ def take(
     """Grasp, lift, withdraw by `way_out` and tuck. After a failure the arm is empty and tucked."""
     robot = mission.robot
     grasp = yield from reach_for(mission, arm, grasps)
-    away = grasp.pregrasp
     try:
         yield from mission.do(robot.follow(arm, [grasp.pose]), "reach the item")
         yield from mission.grip(arm, 0.0)
@@ -84,17 +83,13 @@ def take(
             raise StepError(TaskError.NO_GRASP, "the gripper closed on nothing")
     except StepError:
         yield from succeeds(mission.grip(arm, grasp.opening))
-        yield from succeeds(mission.do(robot.follow(arm, [away]), "withdraw"))
-        yield from mission.tuck(arm)
+        yield from mission.withdraw(arm, [grasp.pregrasp])
         raise
     robot.set_load(arm, vessel.box.moved(np.linalg.inv(grasp.pose)))
     mission.arm = arm
     lifted = shifted(grasp.pose, LIFT * UP)
     path = [lifted, shifted(lifted, -way_out * grasp.pose[:3, 0])]
-    yield from succeeds(
-        mission.do(robot.follow(arm, path, touching=tuple(mission.obstacles)), "lift the item")
-    )
-    yield from mission.tuck(arm)
+    yield from mission.withdraw(arm, path, touching=tuple(mission.obstacles))
     if not mission.holds_something(arm):
         robot.set_load(arm, None)
         mission.arm = None

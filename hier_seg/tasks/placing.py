@@ -7,10 +7,10 @@ import numpy as np
 from hier_seg.arrays import Floats
 from hier_seg.scene.affordances import pixels_of
 from hier_seg.scene.gripper import Grasp
-from hier_seg.scene.memory import Remembered
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.placements import DROP, LOWERING, placements
 from hier_seg.scene.shapes import UP, Box, shifted, upright_pose
+from hier_seg.scene.snapshot import Remembered
 from hier_seg.tasks.mission import Action, Mission, succeeds
 from hier_seg.tasks.outcome import StepError, TaskError
 from hier_seg.tasks.picking import in_reach
@@ -25,7 +25,7 @@ def plan_placements(mission: Mission, observation: Observation, target: Remember
     on_target = pixels_of(observation, mission.snapshot.hierarchy, target.label)
     opening = mission.robot.body.gripper_opening
     found = placements(observation.frame, target.box.center, on_target, load, opening)
-    mission.show(placement=found[0].pose @ load.pose if found else None)
+    mission.show(grasps=tuple(release.pose for release in found))
     return found
 
 
@@ -68,7 +68,7 @@ def _put_down(mission: Mission, arm: Arm, load: Box, releases: Sequence[Grasp]) 
     failure = StepError(TaskError.UNREACHABLE, "no free spot is within the arm's reach")
     for release in in_reach(mission, arm, releases, LOWERING)[:4]:
         rest, above = release.pose @ load.pose, shifted(release.pose, LOWERING * UP)
-        mission.show(placement=rest, grasps=(above, release.pose))
+        mission.show(grasps=(above, release.pose))
         slab = upright_pose(rest[:3, 3] - (load.size[2] / 2 + DROP + 0.02) * UP)
         mission.avoid(support=Box(slab, np.append(load.size[:2], 0.04)))
         try:
@@ -80,10 +80,7 @@ def _put_down(mission: Mission, arm: Arm, load: Box, releases: Sequence[Grasp]) 
         yield from mission.grip(arm, release.opening)
         robot.set_load(arm, None)
         mission.arm = arm
-        yield from succeeds(
-            mission.do(robot.follow(arm, [release.pregrasp], touching=("support",)), "withdraw")
-        )
-        yield from mission.tuck(arm)
+        yield from mission.withdraw(arm, [release.pregrasp], touching=("support",))
         yield from mission.back_away()
         return
     raise failure

@@ -1,201 +1,185 @@
-"""Where to look next. Wu's section VIII: go where the target is most likely, and backtrack.
+"""The search as the robot carries it out."""
 
-The hierarchy says what is likely: a part is on its whole, and things are found in or on others.
-"""
+from collections.abc import Sequence
+from dataclasses import replace
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-
-import networkx as nx
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
-from hier_seg.frame import Frame
-from hier_seg.hierarchy import Hierarchy
-from hier_seg.scene.memory import Remembered, Snapshot
+from hier_seg.arrays import Floats
 from hier_seg.scene.shapes import heading
-from hier_seg.tasks.site import Site, Viewpoint
-from hier_seg.tasks.space import turn_between
+from hier_seg.scene.snapshot import Remembered
+from hier_seg.tasks.exploration import Exploration
+from hier_seg.tasks.find import Answer, Query, ranked
+from hier_seg.tasks.leads import LEEWAY, Lead, lead_to, leads
+from hier_seg.tasks.mission import Action, Mission
+from hier_seg.tasks.outcome import StepError, TaskError
+from hier_seg.tasks.stances import viewing_stances
 
-SIGHT = 3.5  # Furniture is labelled reliably up to here.
-PATCH = 0.3  # The floor is tracked in patches of this size.
-MIN_NEW_PATCHES = 5  # A look that shows less new floor is not worth its time.
-RING = 1.5  # Without a map, each viewpoint is looked around from: the "floor" is a ring of this radius.
-HALF_VIEW = np.radians(29.0)  # A Kinect's, less a margin.
-SUPPORT_DISTANCE = 1.2
-LEEWAY = 0.45  # On either side of the best distance.
-MIN_LEAD_CONFIDENCE = 0.25
-SIDES = 4  # A part may face away, so its whole is looked at from up to this many sides.
-_HEADINGS = np.radians(np.arange(0, 360, 10))
-
-
-@dataclass(frozen=True, eq=False)
-class Lead:
-    """A place that deserves a look from close by."""
-
-    point: Floats
-    distance: float
-    """The best level distance to look from."""
-    source: Remembered
-    likelihood: float
-    sides: int = 1
-
-    def well_seen(self, eye: Floats, forward: Floats) -> bool:
-        offset = self.point - eye
-        centred = offset @ forward > np.cos(0.8 * HALF_VIEW) * np.linalg.norm(offset)
-        # From too near, a large thing is only a blank surface.
-        return bool(centred and abs(np.linalg.norm(offset[:2]) - self.distance) < LEEWAY)
+GAZE = (2.5, 0.8)  # How far off and how high to look: a head-high camera then sees floor and worktops.
+SURE, SURE_TO_OPEN = 0.75, 0.9  # With less confidence, the search first sees whether it finds better.
+LAST_LOOKS = 5
+OTHER_SIDES = 4
+RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
 
 
-def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
-    """A label's `found_in` or `found_on`, or else that of its nearest type that has one."""
-    kinds = (label, *hierarchy.types(label))
-    return next(filter(None, (getattr(hierarchy[kind], relation) for kind in kinds)), ())
+class Search:
+    """Looks for a target until it is seen from close by. Run again, it goes on to the next one."""
 
+    def __init__(
+        self, mission: Mission, query: Query, containers: Sequence[str] = (), max_steps: int | None = None
+    ) -> None:
+        """Finding one of the `containers` ends the search too."""
+        self._mission, self._query, self._max_steps = mission, query, max_steps
+        self._wanted = (query.label, *containers)
+        self._ruled_out: list[Remembered] = []
+        self._exploration: Exploration | None = None
+        self._unreachable = ""
 
-def viewing_distance(thing: Remembered) -> float:
-    """From where the whole object fits in the image."""
-    return float(np.clip(0.65 + 0.6 * thing.box.size.max(), 0.8, 1.6))
-
-
-def lead_to(thing: Remembered, likelihood: float, sides: int = 1) -> Lead:
-    return Lead(thing.box.center, viewing_distance(thing), thing, likelihood * thing.confidence, sides)
-
-
-def leads(snapshot: Snapshot, target: str) -> list[Lead]:
-    """What in memory hints at the target: itself, its wholes, things that may be it, and where it is kept."""
-    hierarchy = snapshot.hierarchy
-
-    def known(kind: str) -> list[Remembered]:
-        return [t for t in snapshot.recall(kind) if t.measurement and t.confidence > MIN_LEAD_CONFIDENCE]
-
-    found = [lead_to(thing, 1.5) for thing in known(target)]
-    wholes = hierarchy.wholes(target)
-    found += [lead_to(thing, 0.7, SIDES) for whole in wholes[-1:] for thing in known(whole)]
-    outermost = wholes[-1] if wholes else target
-    for parent in hierarchy[outermost].type_of:
-        found += [lead_to(thing, 0.3) for thing in known(parent) if thing.label == parent]
-    for support in places(hierarchy, outermost, "found_on"):
-        for thing in known(support):
-            points = thing.points
-            tops = points[points[:, 2] > np.quantile(points[:, 2], 0.75) - 0.05]
-            found += [Lead(point, SUPPORT_DISTANCE, thing, 0.25 * thing.confidence) for point in tops]
-    return found
-
-
-class Exploration:
-    """What a search has looked at, and where it has been."""
-
-    def __init__(self, site: Site, start: Floats) -> None:
-        self._site = site
-        self._graph = site.viewpoints
-        if site.grid:
-            self._unseen = site.grid.sample(PATCH)
-        else:
-            ring = RING * np.array([heading(angle)[:2] for angle in np.radians(np.arange(0, 360, 5))])
-            self._unseen = np.concatenate([ring + at for at in (start[:2], *map(_position, self._graph))])
-        self._looks: list[tuple[Floats, Floats]] = []
-        self._given_up: list[Floats] = []
-        self._trail: list[Viewpoint] = []
-        self._visited: set[Viewpoint] = set()
-
-    def record(self, frame: Frame) -> None:
-        assert frame.pose is not None
-        eye, forward = frame.pose[:3, 3], frame.pose[:3, 2]
-        self._looks.append((eye, forward))
-        if forward[2] > -0.6:  # A steep look shows little of the room.
-            self._unseen = self._unseen[~self._shown(eye[:2], np.arctan2(forward[1], forward[0]))]
-
-    def shows(self, lead: Lead) -> bool:
-        """Whether the last look was a good one at a lead."""
-        return bool(self._looks) and lead.well_seen(*self._looks[-1])
-
-    def sides_seen(self, lead: Lead) -> list[Floats]:
-        """The places from which a lead has been looked at well."""
-        eyes: list[Floats] = []
-        for eye, forward in self._looks:
-            if lead.well_seen(eye, forward) and all(np.linalg.norm(eye - other) > 0.4 for other in eyes):
-                eyes.append(eye)
-        return eyes
-
-    def tried(self, lead: Lead) -> None:
-        """Count an attempt, which may have shown nothing, so that no lead is followed for ever."""
-        self._given_up.append(lead.point)
-
-    def best_lead(self, candidates: list[Lead], here: Floats) -> Lead | None:
-        """The likeliest lead that is still open, the nearer the better."""
-
-        def promise(lead: Lead) -> float:
-            return float(lead.likelihood / (1 + 0.15 * np.linalg.norm(lead.point[:2] - here[:2])))
-
-        for lead in sorted(candidates, key=promise, reverse=True):
-            attempts = sum(
-                np.linalg.norm(lead.point - point) < 0.35 * lead.distance for point in self._given_up
+    def run(self) -> Action[None]:
+        """Leave the answer in the mission. A substitute counts only once there is nowhere left to look."""
+        mission = self._mission
+        exploration = self._exploration = self._exploration or Exploration(mission.options.site, mission.here)
+        view = mission.view if mission.view and not self._ruled_out else (yield from mission.observe())
+        exploration.record(view.frame)
+        while (answer := self._confirmed(exploration)) is None and self._may_move():
+            if not (yield from self._look_further(exploration)):
+                break
+        mission.answer = answer or (yield from self._fallback(exploration))
+        if mission.answer is None:
+            reason = f" ({self._unreachable})" if self._unreachable else ""
+            raise StepError(
+                TaskError.NOT_FOUND, f"found no {self._query.label} from anywhere in reach{reason}"
             )
-            if max(attempts, len(self.sides_seen(lead))) < lead.sides:
-                return lead
+        self._ruled_out.append(mission.thing)
+
+    def improve(self) -> Action[None]:
+        """Spend steps that are left on other sides of what was found, and keep the best view of it."""
+        mission, exploration = self._mission, self._exploration
+        assert exploration
+        best, quality = mission.thing, self._quality(mission.thing)
+        tried: list[Floats] = []
+        for _ in range(OTHER_SIDES):
+            if not self._may_move():
+                return
+            # The first choice is the broad side: edge-on, a chair's back or a handle is a sliver.
+            lead, across = lead_to(best, 1.0), best.box.pose[:3, 1]
+            side = lead.point + across * np.sign(across @ (best.viewer - lead.point))
+            stances = viewing_stances(mission.space(lead.point), lead.point, lead.distance, side, tried)
+            if not (yield from self._move(mission.go(stances))):
+                return
+            tried.append(mission.here)
+            yield from self._look(exploration, lead.point)
+            for view in ranked(mission.snapshot, replace(self._query, max_age=0.0)):
+                same = view.found and view.object and view.object.id == best.id
+                if same and view.object and (new := self._quality(view.object)) > quality:
+                    mission.answer, quality = view, new
+
+    def _quality(self, thing: Remembered) -> float:
+        """How good the last view of a thing was: how sure, how large, and how free of look-alikes."""
+        alike = sum(
+            other.seen.coverage for other in self._mission.snapshot.in_view if other.label == thing.label
+        )
+        seen = thing.seen
+        return float(
+            seen.region.confidence**4
+            * np.sqrt(seen.coverage)
+            * (seen.coverage / max(alike, seen.coverage)) ** 2
+        )
+
+    def _may_move(self) -> bool:
+        return self._max_steps is None or self._mission.feedback.steps < self._max_steps
+
+    def _answers(self, query: Query) -> list[Answer]:
+        answers = ranked(self._mission.snapshot, query)
+        return [answer for answer in answers if answer.found and answer.object and self._open(answer.object)]
+
+    def _open(self, thing: Remembered) -> bool:
+        def same(other: Remembered) -> bool:
+            near = other.box.distance(thing.box.center) < RULED_OUT
+            return thing.id == other.id or bool(near and thing.label == other.label)
+
+        return not any(map(same, self._ruled_out))
+
+    def _confirmed(self, exploration: Exploration) -> Answer | None:
+        """An answer that the last look showed, from close by."""
+        self._mission.answer = next(iter(self._answers(Query(self._query.label))), None)
+        for label in self._wanted:
+            needed = SURE if label == self._query.label else SURE_TO_OPEN
+            for answer in self._answers(Query(label, max_age=0.0)):
+                if (
+                    answer.confidence >= needed
+                    and answer.object
+                    and exploration.shows(lead_to(answer.object, 1.0))
+                ):
+                    return answer
         return None
 
-    def next_direction(self, here: Floats) -> float | None:
-        """The heading that shows the most new floor from here, if any is worth a look."""
-        headings = here[2] + _HEADINGS
-        gains = self._gains(here[:2], headings)
-        return float(headings[np.argmax(gains)]) if gains.any() else None
+    def _fallback(self, exploration: Exploration) -> Action[Answer | None]:
+        """The best in memory that another look bears out. It may have moved, or be behind a door."""
+        for _ in range(LAST_LOOKS):
+            exact = ranked(self._mission.snapshot, Query(self._query.label))
+            substitute = self._query.allow_substitute and all(a.object and a.object.misses for a in exact)
+            queries = (*map(Query, self._wanted), replace(self._query, allow_substitute=substitute))
+            query, answer = next(((q, a) for q in queries for a in self._answers(q)), (None, None))
+            if not query or not answer or not answer.object or not self._may_move():
+                return answer
+            yield from self._follow(exploration, lead_to(answer.object, 1.0), from_a_new_side=False)
+            if again := self._answers(replace(query, max_age=0.0)):
+                return again[0]
+            self._ruled_out.append(answer.object)
+        return None
 
-    def skip_direction(self, here: Floats, direction: float) -> None:
-        """Stop asking for a direction, whether or not the head got there."""
-        self._unseen = self._unseen[~self._shown(here[:2], direction)]
+    def _look_further(self, exploration: Exploration) -> Action[bool]:
+        """Follow a strong lead, else look around, else follow a weak one, else move on."""
+        mission, here = self._mission, self._mission.here
+        hints = [
+            lead
+            for label in self._wanted
+            for lead in leads(mission.snapshot, label)
+            if self._open(lead.source)
+        ]
+        lead, direction = exploration.best_lead(hints, here), exploration.next_direction(here)
+        if lead and (direction is None or lead.likelihood > 0.3):
+            yield from self._follow(exploration, lead)
+        elif direction is not None:
+            mission.say("looking around")
+            point = np.array([here[0], here[1], GAZE[1]]) + GAZE[0] * heading(direction)
+            yield from self._look(exploration, point)
+            exploration.skip_direction(here, direction)
+        elif route := exploration.next_route(here, hints):
+            mission.say(f"going to viewpoint {route[-1].name}")
+            for viewpoint in route:
+                x, y, _ = mission.here
+                yaw = np.arctan2(viewpoint.y - y, viewpoint.x - x) if viewpoint.yaw is None else viewpoint.yaw
+                arrived = yield from self._move(mission.drive(np.array([viewpoint.x, viewpoint.y, yaw])))
+            if not arrived:
+                exploration.unreachable(route[-1])
+        else:
+            return False
+        return True
 
-    def next_route(self, here: Floats, candidates: list[Lead]) -> list[Viewpoint]:
-        """The viewpoints to pass on the way to the next one to look from; none when all is seen."""
-        likelihoods = {v: self._likelihood(v, candidates) for v in self._graph if v not in self._visited}
-        worthwhile = {viewpoint for viewpoint, likelihood in likelihoods.items() if likelihood > 0}
-        if not worthwhile:
-            return []
-        for earlier in reversed(self._trail):
-            if neighbours := [v for v in self._graph[earlier] if v in worthwhile]:
-                back = nx.shortest_path(self._graph, self._trail[-1], earlier)[1:]
-                return self._enter([*back, max(neighbours, key=likelihoods.__getitem__)])
-        self._trail.clear()
-        return self._enter([min(worthwhile, key=lambda v: (np.linalg.norm(_position(v) - here[:2]), v.name))])
+    def _follow(self, exploration: Exploration, lead: Lead, from_a_new_side: bool = True) -> Action[None]:
+        mission = self._mission
+        mission.say(f"taking a closer look at the {lead.source.label}")
+        tried = exploration.sides_seen(lead) if from_a_new_side else []
+        exploration.tried(lead)
+        if tried or abs(np.linalg.norm(lead.point[:2] - mission.here[:2]) - lead.distance) > 0.7 * LEEWAY:
+            stances = viewing_stances(
+                mission.space(lead.point), lead.point, lead.distance, lead.source.viewer, tried
+            )
+            if not (yield from self._move(mission.go(stances))):
+                return
+        yield from self._look(exploration, lead.point)
 
-    def unreachable(self, viewpoint: Viewpoint) -> None:
-        """Take back the last route, whose goal the robot could not get to."""
-        self._trail.remove(viewpoint)
+    def _move(self, action: Action[object]) -> Action[bool]:
+        mission = self._mission
+        try:
+            yield from action
+        except StepError as error:
+            self._unreachable = str(error)
+            return False
+        mission.feedback = replace(mission.feedback, steps=mission.feedback.steps + 1)
+        return True
 
-    def _enter(self, route: list[Viewpoint]) -> list[Viewpoint]:
-        self._trail.append(route[-1])
-        self._visited.add(route[-1])
-        return route
-
-    def _likelihood(self, viewpoint: Viewpoint, candidates: list[Lead]) -> float:
-        """The new floor in sight of a viewpoint, worth more where there are hints near it."""
-        new = self._gains(_position(viewpoint), _HEADINGS).sum()
-        hints = (
-            c.likelihood * np.exp(-np.linalg.norm(c.point[:2] - _position(viewpoint))) for c in candidates
-        )
-        return float(new * (1 + 4 * max(hints, default=0.0)))
-
-    def _gains(self, eye: Floats, headings: Floats) -> Ints:
-        """The patches of new floor that a look along each heading shows; 0 where too few."""
-        x, y = (self._unseen[self._in_sight(eye)] - eye).T
-        gains = (np.abs(turn_between(headings[:, None], np.arctan2(y, x))) < HALF_VIEW).sum(axis=1)
-        return np.where(gains >= MIN_NEW_PATCHES, gains, 0)
-
-    def _in_sight(self, eye: Floats) -> Bools:
-        distances = np.linalg.norm(self._unseen - eye, axis=1)
-        if self._site.grid is None:
-            return np.asarray(np.abs(distances - RING) < 0.3)
-        near = distances < SIGHT
-        near[near] = self._site.grid.sees(eye, self._unseen[near])
-        return np.asarray(near)
-
-    def _shown(self, eye: Floats, direction: float) -> Bools:
-        offsets = self._unseen - eye
-        ahead = np.abs(turn_between(direction, np.arctan2(offsets[:, 1], offsets[:, 0]))) < HALF_VIEW
-        return np.asarray(self._in_sight(eye) & (ahead | (np.linalg.norm(offsets, axis=1) < 0.6)))
-
-
-def _position(viewpoint: Viewpoint) -> Floats:
-    return np.array([viewpoint.x, viewpoint.y])
+    def _look(self, exploration: Exploration, point: Floats) -> Action[None]:
+        exploration.record((yield from self._mission.look(point)).frame)

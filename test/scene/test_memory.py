@@ -84,8 +84,8 @@ def test_the_wall_between_a_chairs_rails_is_no_second_chair(memory, view):
     assert ids(memory) == [1]
 
 
-def test_the_longest_unseen_goes_first_when_memory_is_full(hierarchy, view):
-    memory = Memory(hierarchy, capacity=3)
+def test_the_longest_unseen_goes_first_when_memory_is_full(memory, view, monkeypatch):
+    monkeypatch.setattr("hier_seg.scene.memory.CAPACITY", 3)
     for stamp in range(6):
         memory.update(view(CHAIR, stamp=stamp, y=10.0 * stamp))
     assert [thing.id for thing in memory.snapshot.everything(10)][:3] == [6, 5, 4]

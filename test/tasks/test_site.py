@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hier_seg.errors import InputError
-from hier_seg.tasks.search import Exploration
+from hier_seg.tasks.exploration import Exploration
 from hier_seg.tasks.site import Viewpoint
 from hier_seg.tasks.site_file import load_site
 
