@@ -12,8 +12,8 @@ from hier_seg.segmentation.kernel import kernel
 
 _STEPS = 12
 _RESTART = 0.1
-_PER_BOUNDARY = 4.0
-_PER_TOKEN_DISTANCE = 6.0
+_PER_BOUNDARY = 6.0
+_PER_TOKEN_DISTANCE = 5.0
 _STAY = 0.2  # Times a leaf's side, as if it bordered on itself: a leaf with sharp edges keeps its scores.
 
 

@@ -16,8 +16,8 @@ import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
 
-ALPHA = 0.4
-"""What agreement is worth, in pixels of unary score for each pixel of border."""
+ALPHA = 0.15
+"""What agreement is worth, in pixels of unary score for each pixel of border. More only costs time."""
 BETA = 3.0
 
 

@@ -1,6 +1,7 @@
 """From labelled frame folders to a head."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 _DRAWS_PER_ROW = 2
 _MIN_DRAWS = 150_000
 _BALANCE = 0.45
+_GIVEN_BACK = 0.15
+"""Of the balance, after the fit. Rare classes need their extra draws, but then claim too many pixels."""
 
 
 def collect_examples(
@@ -65,7 +68,7 @@ def fit_head(
     if ridge:
         return fit_ridge(features, targets / targets.sum(axis=1, keepdims=True), classes)
     draws = max(_DRAWS_PER_ROW * len(features), _MIN_DRAWS)
-    return fit_mlp(
+    head = fit_mlp(
         features,
         targets,
         classes,
@@ -73,3 +76,5 @@ def fit_head(
         balance=_BALANCE,
         progress=lambda steps: progress(steps, "fit"),
     )
+    *inner, last = head.biases
+    return replace(head, biases=(*inner, last + _GIVEN_BACK * np.log(targets.sum(axis=0))))
