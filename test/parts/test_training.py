@@ -10,7 +10,7 @@ from hier_seg.errors import InputError, ModelError
 from hier_seg.frame import Frame, Intrinsics
 from hier_seg.labeling.parts import training
 from hier_seg.labeling.parts.examples import examples
-from hier_seg.labeling.parts.heads import PartHeads, predict_grid
+from hier_seg.labeling.parts.heads import PartHeads
 
 NAMES = ("wall", "fridge_door", "fridge_handle", "chair_back", "chair_seat", "mug", "mug_handle")
 COLORS = np.array(
@@ -39,7 +39,7 @@ def test_heads_learn_from_part_labels_and_survive_their_files(tmp_path, monkeypa
         (heads.furniture, "chair_seat"),
         (heads.mugs, "mug_handle"),
     ):
-        shares = predict_grid(head, colours(FRAME.color))[5, 2 * NAMES.index(name)]
+        shares = head.predict(colours(FRAME.color))[5, 2 * NAMES.index(name)]
         assert head.classes[shares.argmax()] == name
     (tmp_path / "parts" / "mugs.npz").write_bytes(b"PK")
     with pytest.raises(ModelError, match=r"mugs\.npz"):

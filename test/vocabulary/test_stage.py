@@ -11,7 +11,7 @@ from hier_seg.frame import Frame
 from hier_seg.hierarchy import Label
 from hier_seg.labeling.encoders.siglip import CropEncoder
 from hier_seg.labeling.regions import Draft
-from hier_seg.labeling.vocabulary import Vocabulary, phrases
+from hier_seg.labeling.vocabulary import Vocabulary, candidates, phrases
 from hier_seg.segmentation.segmenter import Segmenter
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.sim import items, prints, views
@@ -41,8 +41,8 @@ class View:
         return {b: hierarchy.names[int(np.median(result.labels[m]))] for b, m in self.cans.items()}, result
 
 
-def hinter(candidates):
-    return [{candidate.host.label: 0.6, "otherprop": 0.3} for candidate in candidates]
+def hinter(found):
+    return [{candidate.host.label: 0.6, "otherprop": 0.3} for candidate in found]
 
 
 def trained(hierarchy):
@@ -214,3 +214,10 @@ def test_photo_of_a_can_is_named_without_depth(view, vocabulary, hierarchy):
         doubter=lambda *_: [],
     )
     assert [region.label for region in result.regions] == ["pepsi"]
+
+
+def test_mean_depth_leaves_out_holes():
+    rng = np.random.default_rng(0)
+    depth, mask = rng.uniform(-1, 3, (30, 40)).clip(0).astype(np.float32), rng.random((11, 20)) < 0.7
+    sampled = depth[5:16:3, 7:27:3][mask[::3, ::3]]
+    assert candidates._mean_depth(depth, 7, 5, mask) == pytest.approx(sampled[sampled > 0].mean())

@@ -35,11 +35,6 @@ class PartHeads:
             save_head(head, folder / f"{name}.npz")
 
 
-def predict_grid(head: Head, tokens: Floats) -> Floats:
-    """A head's shares (rows, columns, classes) for a grid of tokens."""
-    return head.predict(tokens.reshape(-1, tokens.shape[-1])).reshape(*tokens.shape[:2], -1)
-
-
 def share_of(head: Head, shares: Floats, names: Collection[str]) -> Floats:
     """The summed share of some of a head's classes."""
     return np.asarray(shares @ np.array([name in names for name in head.classes], np.float32))

@@ -20,6 +20,8 @@ _UNREAD = 1e-9  # The share of every class at a token that no head has read. Sha
 
 
 class Looks:
+    """The heads' shares for one frame, filled in as they are asked for."""
+
     def __init__(self, heads: PartHeads, evidence: Evidence, draft: Draft) -> None:
         self.heads, self.evidence, self._draft = heads, evidence, draft
         self._grids: dict[Head, Floats] = {}

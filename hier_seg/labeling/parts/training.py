@@ -14,7 +14,7 @@ from hier_seg.labeling.fitting import fit_mlp
 from hier_seg.labeling.head import Head
 from hier_seg.labeling.parts.boxes import DOOR_HANDLES
 from hier_seg.labeling.parts.examples import DOORS, FURNITURE, MUGS, NAMES, Example, examples
-from hier_seg.labeling.parts.heads import REST, PartHeads, predict_grid, share_of
+from hier_seg.labeling.parts.heads import REST, PartHeads, share_of
 from hier_seg.labeling.parts.masks import stretched
 from hier_seg.labeling.parts.outline import CANDIDATE, bridged, candidate_cues, working_frame
 from hier_seg.labeling.training.train import Progress
@@ -139,7 +139,7 @@ class _Outliner:
             return
         head, frame = self._heads[view.half], self._degraded(working_frame(example.frame))
         shape = frame.depth.shape
-        grid = bridged(share_of(head, predict_grid(head, view.tokens.astype(np.float32)), self._handles))
+        grid = bridged(share_of(head, head.predict(view.tokens.astype(np.float32)), self._handles))
         candidates = np.flatnonzero(stretched(grid * near, shape) > CANDIDATE)
         rows, columns = np.divmod(self._rng.permutation(candidates)[:_PIXELS_PER_VIEW], shape[1])
         truth = resample_ids(example.mask(self._handles).view(np.uint8), *shape[::-1])[rows, columns]

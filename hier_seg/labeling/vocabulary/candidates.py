@@ -57,11 +57,6 @@ class Candidate:
         hull = cv2.convexHull(np.concatenate(outlines))
         return self.area > _MIN_SOLIDITY * cv2.contourArea(hull)
 
-    @property
-    def window(self) -> tuple[slice, slice]:
-        left, top, right, bottom = self.box
-        return slice(top, bottom), slice(left, right)
-
     def shared(self, other: "Candidate") -> int:
         """How many pixels are in both."""
         left, top = max(self.box[0], other.box[0]), max(self.box[1], other.box[1])
@@ -159,15 +154,12 @@ def _snapped(whole: Candidate, patches: Ints, patch_areas: Ints) -> Candidate | 
     if inside[owned].sum() < _MIN_SNAPPED * whole.area:
         # A vague region that is only a stretch of some larger surface is no object.
         return None if whole.host.label == OBJECT and 2 * inside[0] < whole.area else whole
+    left, top, right, bottom = whole.box
     margin = max(whole.mask.shape) // 2
-    left, top = (max(edge - margin, 0) for edge in whole.box[:2])
-    near = patches[top : whole.box[3] + margin, left : whole.box[2] + margin]
-    mask = owned.take(near)
-    rows, columns = whole.window
-    mask[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left] |= whole.mask & (
-        patches[whole.window] == 0
-    )
-    box, mask = next(_connected(runs_of(mask, left, top)), (whole.box, whole.mask))
+    u, v = max(left - margin, 0), max(top - margin, 0)
+    mask = owned.take(patches[v : bottom + margin, u : right + margin])
+    mask[top - v : bottom - v, left - u : right - u] |= whole.mask & (patches[top:bottom, left:right] == 0)
+    box, mask = next(_connected(runs_of(mask, u, v)), (whole.box, whole.mask))
     return replace(whole, box=box, mask=mask)
 
 

@@ -75,9 +75,8 @@ class Vocabulary:
         with timed(timings, "crops"):
             self._advance(frame, tree, budget)
             attention = [label for label in attention if label in scope.hierarchy]
-            trained = [label for label in attention if label in self._doubtable]
-            if trained and (budget != 0 or self._wide_tracks):
-                labeling = self._review(frame, labeling, doubter(labeling, trained))
+            if doubts := self._doubts(labeling, doubter, attention):
+                labeling = self._review(frame, labeling, doubts)
             wanted = any(map(scope.decides, attention))
             needed = (wanted or not attention) if budget is None else (budget > 0 or len(self._tracks) > 0)
             wide = not scope.added.isdisjoint(attention)
@@ -97,15 +96,18 @@ class Vocabulary:
         if self._present != (frame, tree):
             self._present, self._embedded = (frame, tree), {}
 
+    def _doubts(self, labeling: Labeling, doubter: Doubter, attention: list[str]) -> list[Doubt]:
+        labels = [label for label in attention if label in self._doubtable]
+        return doubter(labeling, labels) if labels and (self._budget or self._wide_tracks) else []
+
     def _review(self, frame: Frame, labeling: Labeling, doubts: list[Doubt]) -> Labeling:
         """Settle the head's doubts with a second opinion. One that the budget does not reach stands."""
         draft = Draft.of(self._scope.hierarchy, labeling)
         scored = self._score(frame, [doubt.candidate for doubt in doubts], self._wide_tracks, wide_crop)
         for doubt, item in zip(doubts[::-1], scored[::-1], strict=True):  # The likeliest is painted last.
             if item.track:
-                settle(
-                    draft, doubt, self._namer.second_opinion(item.track.embedding, doubt.label, doubt.share)
-                )
+                confidence = self._namer.second_opinion(item.track.embedding, doubt.label, doubt.share)
+                settle(draft, doubt, confidence)
         return draft.finish()
 
     def _score(
@@ -180,10 +182,9 @@ class Vocabulary:
             for item in self._score(frame, pieces, self._tracks, crop):
                 if item.pending:
                     draft.regions[whole.id] = replace(whole, pending=True)
-                if item.track and (
-                    verdict := self._namer.name_part(
-                        item.track.embedding, item.track.area, whole.label, parts
-                    )
+                track = item.track
+                if verdict := track and self._namer.name_part(
+                    track.embedding, track.area, whole.label, parts
                 ):
                     paint(draft, item.candidate, verdict, whole_id=whole.id)
         return draft.finish()
