@@ -14,6 +14,7 @@ import threading
 import py_trees
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
+from py_trees.decorators import Timeout
 
 from hier_seg.ros.behaviours import Fetch, Find, Place, Search
 from hier_seg.ros.running import background_node
@@ -26,7 +27,8 @@ def serve(drink: str) -> py_trees.behaviour.Behaviour:
 
 
 def look(drink: str) -> py_trees.behaviour.Behaviour:
-    return Selector("Look", True, [Find(drink, allow_substitute=True), Search("fridge", dry_run=True)])
+    seen = Timeout("Soon", Find(drink, allow_substitute=True), duration=10.0)
+    return Selector("Look", True, [seen, Search("fridge", dry_run=True)])
 
 
 def main() -> int:

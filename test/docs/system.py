@@ -45,7 +45,8 @@ class System:
 def running(arguments, folder):
     with private_domain(), background_node("reader") as node:
         system = System(node)
-        with subprocess.Popen(["hier-seg", "up", *arguments], cwd=folder) as up:
+        command = ["hier-seg", "up", *arguments, "--taught", "taught.json"]
+        with subprocess.Popen(command, cwd=folder) as up:
             try:
                 until(lambda: up.poll() is not None or system.has_seen_a_frame(), 0.1)
                 assert up.returncode is None

@@ -29,7 +29,7 @@ PRINTS = {
 
 
 @pytest.fixture(scope="module")
-def in_small():
+def in_small(tmp_path_factory):
     """Of any range of seeds, five views of one are rendered. A head is fitted to few draws."""
 
     def few(render):
@@ -40,6 +40,7 @@ def in_small():
         return fitting.fit_mlp(*arguments, **settings | {"draws": 4000})
 
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("taught")))  # Other tests must not learn.
         for name in ("training_views", "close_ups"):
             patch.setattr(views, name, few(getattr(views, name)))
         for module in (class_training, part_training):
