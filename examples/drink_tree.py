@@ -28,7 +28,7 @@ def serve(drink: str) -> py_trees.behaviour.Behaviour:
 
 def look(drink: str) -> py_trees.behaviour.Behaviour:
     seen = Timeout("Soon", Find(drink, allow_substitute=True), duration=10.0)
-    return Selector("Look", True, [seen, Search("fridge", dry_run=True)])
+    return Selector("Look", True, [seen, Search("fridge", dry_run=True, timeout=5.0)])
 
 
 def main() -> int:
