@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hier_seg.scene.objects import Observation
 from hier_seg.scene.shapes import Box
-from hier_seg.tasks.find import Query, ranked
+from hier_seg.tasks.find import Answer, Match, Query, ranked
 from hier_seg.tasks.fridge import plan_opening, read_front
 from hier_seg.tasks.mission import Action, Mission
 from hier_seg.tasks.outcome import StepError, TaskError
@@ -25,10 +25,13 @@ def rehearse(
     """Watch until a frame allows a plan: to `grasp` the target, open a container, or set `load` down."""
     failure = StepError(TaskError.NOT_FOUND, f"no {' or '.join([query.label, *containers])} came into view")
     for _ in range(MAX_FRAMES):
-        observation = yield from mission.observe()
-        queries = (Query(query.label), *map(Query, containers), query)
-        answers = (a for q in queries for a in ranked(mission.snapshot, replace(q, max_age=0.0)) if a.found)
-        if answer := next(answers, None):
+        # The camera may move on at any time, so only a substitute waits for candidates to be scored.
+        observation = yield from mission.observe(scored=False)
+        answer = _best_in_view(mission, query, containers)
+        if answer and answer.match is Match.SUBSTITUTE and mission.pending(observation):
+            observation = yield from mission.observe()
+            answer = _best_in_view(mission, query, containers)
+        if answer:
             mission.answer = answer
             try:
                 _plan(mission, observation, grasp, containers, load)
@@ -38,6 +41,12 @@ def rehearse(
         mission.say(str(failure))
         yield
     raise failure
+
+
+def _best_in_view(mission: Mission, query: Query, containers: Sequence[str]) -> Answer | None:
+    queries = (Query(query.label), *map(Query, containers), query)
+    answers = (answer for each in queries for answer in ranked(mission.snapshot, replace(each, max_age=0.0)))
+    return next((answer for answer in answers if answer.found), None)
 
 
 def _plan(

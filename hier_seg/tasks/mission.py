@@ -94,6 +94,12 @@ class Mission:
     def holds_something(self, arm: Arm) -> bool:
         return self.robot.gripper_gap(arm) > MIN_HELD_GAP
 
+    def pending(self, observation: Observation) -> bool:
+        """Whether something that has not been scored yet may be what the task is after."""
+        hierarchy = self.senses.memory.hierarchy
+        hedges = {kind for label in self.attention for kind in hierarchy.types(label)}
+        return any(region.pending and region.label in hedges for region in observation.labeling.regions)
+
     def do(self, motion: Motion, what: str) -> Action[None]:
         """Wait for a motion, and stop it if the task is interrupted."""
         try:
@@ -106,8 +112,8 @@ class Mission:
             raise StepError(TaskError.MOTION_FAILED, f"could not {what}: {motion.message}")
         yield  # A cancel is noticed before the next motion starts, however quick this one was.
 
-    def observe(self, clutter: bool = True) -> Action[Observation]:
-        """A frame taken from now on, in the fixed frame and with its candidates scored."""
+    def observe(self, clutter: bool = True, scored: bool = True) -> Action[Observation]:
+        """A frame taken from now on, in the fixed frame and, if `scored`, with no candidate pending."""
         since = asked = self.robot.now()
         for _ in range(MAX_FRAMES):
             while (observation := self.senses.observe(since, self.attention)) is None:
@@ -118,7 +124,7 @@ class Mission:
                 yield
             snapshot = self.senses.memory.snapshot
             placed = observation.frame.pose is not None and snapshot is not None and snapshot.fixed
-            if placed and not self._pending(observation):
+            if placed and not (scored and self.pending(observation)):
                 break
             since, asked = (observation.frame.stamp or since) + 1e-3, self.robot.now()
         assert observation
@@ -195,11 +201,6 @@ class Mission:
             if np.linalg.norm(here[:2] - stance[:2]) > 3 * RUN_UP or not space.passable(here, stance):
                 raise StepError(TaskError.UNREACHABLE, "the base stopped too far from where it was sent")
             yield from self.creep(stance)
-
-    def _pending(self, observation: Observation) -> bool:
-        hierarchy = self.senses.memory.hierarchy
-        hedges = {kind for label in self.attention for kind in hierarchy.types(label)}
-        return any(region.pending and region.label in hedges for region in observation.labeling.regions)
 
 
 def succeeds(action: Action[Any]) -> Action[bool]:

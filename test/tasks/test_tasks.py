@@ -164,6 +164,24 @@ def test_a_dry_run_plans_the_door_and_commands_nothing(rig):
     assert len(rig.robot.history) == commands
 
 
+@pytest.mark.parametrize(("label", "frames"), [("chair", 1), ("sofa", 3)])
+def test_in_a_dry_run_only_a_substitute_waits_for_candidates(hierarchy, labeler, label, frames):
+    taken = []
+
+    def slow_to_score(truth, hierarchy):
+        taken.append(labeling := labeler(truth, hierarchy))
+        doubt = {"label": "object", "pending": len(taken) < 3}
+        regions = (replace(x, **doubt) if x.label == "floor" else x for x in labeling.regions)
+        return replace(labeling, regions=tuple(regions))
+
+    rig = Rig(set_up("cushion", 1), hierarchy, slow_to_score)
+    chair = rig.trial.start.scene.bodies[rig.trial.start.scene.find("chair")[0]]
+    rig.robot.drive(BasePose(*(chair.centre() - chair.pose[:3, 1])[:2], np.arctan2(*chair.pose[1::-1, 1])))
+    rig.robot.look_at(chair.centre())
+    result = rig.start(search_object, label, {"dry_run": True}, allow_substitute=True).run()
+    assert (result.answer.object.label, len(taken)) == ("chair", frames)
+
+
 @pytest.mark.parametrize("error", [TaskError.CANCELLED, TaskError.TIMED_OUT, TaskError.STALE_CAMERA])
 def test_the_running_motion_is_stopped(rig, error):
     rig, motion = rig("soda", 2), Endless()
