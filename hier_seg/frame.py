@@ -58,6 +58,13 @@ class Intrinsics:
         cx, cy = (self.cx + 0.5) * sx - 0.5, (self.cy + 0.5) * sy - 0.5
         return Intrinsics(width, height, self.fx * sx, self.fy * sy, cx, cy)
 
+    @property
+    def rays(self) -> tuple[Floats, Floats]:
+        """float32: x / z of each column, and y / z of each row."""
+        x = (np.arange(self.width, dtype=np.float32) - float(self.cx)) / float(self.fx)
+        y = (np.arange(self.height, dtype=np.float32) - float(self.cy)) / float(self.fy)
+        return x, y
+
     def backproject(self, u: ArrayLike, v: ArrayLike, depth: ArrayLike) -> Floats:
         """The points (..., 3) seen at columns `u` and rows `v`."""
         z = np.asarray(depth, np.float32)
@@ -99,17 +106,20 @@ class Frame:
 
     def points(self) -> Floats:
         """The organised cloud (height, width, 3); all zero where there is no depth."""
-        height, width = self.depth.shape
-        return self.intrinsics.backproject(np.arange(width), np.arange(height)[:, None], self.depth)
+        x, y = self.intrinsics.rays
+        return np.asarray(cv2.merge([x * self.depth, y[:, None] * self.depth, self.depth]))
 
     def resized(self, width: int, height: int) -> Frame:
         """The same view at another size. Depth is sampled, since blending would invent surfaces."""
         if self.depth.shape == (height, width):
             return self
-        size = (width, height)
+        color, size = self.color, (width, height)
+        # Halving averages as INTER_AREA does, which is several times slower at other ratios.
+        while color.shape[1] > 2 * width and color.shape[0] > 2 * height:
+            color = np.asarray(cv2.resize(color, (color.shape[1] // 2, color.shape[0] // 2)))
         return replace(
             self,
-            color=np.asarray(cv2.resize(self.color, size, interpolation=cv2.INTER_AREA)),
+            color=np.asarray(cv2.resize(color, size)),
             depth=np.asarray(cv2.resize(self.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)),
             intrinsics=self.intrinsics.resized(width, height),
         )

@@ -172,7 +172,8 @@ def fit(notes: list[tuple[Floats, Bools]], draws: int) -> Affinity:
     layers = [np.mean(layer, axis=0) for layer in zip(*history[len(history) // 2 :], strict=True)]
     layers[0][:-1] /= scale[:, None]
     layers[0][-1] -= mean @ layers[0][:-1]
-    return Affinity(tuple(layers))
+    # The weights of unused units decay into subnormal numbers, which some processors multiply slowly.
+    return Affinity(tuple(layer * (np.abs(layer) > 1e-9) for layer in layers))
 
 
 @click.command(help=__doc__)

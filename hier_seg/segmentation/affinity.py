@@ -10,10 +10,10 @@ from hier_seg.arrays import Floats
 from hier_seg.errors import ModelError
 from hier_seg.segmentation.borders import Borders
 from hier_seg.segmentation.cues import pair_cues
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.segmentation.kernel import f32, kernel
 from hier_seg.segmentation.regions import Regions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "data" / "affinity.npz"
 SUREST = 8.0
 """Log odds are kept within this, so that no edge outweighs the others beyond what a float can add."""
@@ -30,11 +30,9 @@ class Affinity:
 
     def predict(self, cues: Floats) -> Floats:
         for layer in self.layers[:-1]:
-            cues = dense_relu(cues, layer)
+            cues = _add_and_rectify(cues @ layer[:-1], layer[-1])
         last = self.layers[-1][:, 0]
-        return np.asarray(
-            (np.einsum("ij,j->i", cues, last[:-1]) + last[-1]).clip(-SUREST, SUREST), np.float64
-        )
+        return np.asarray(np.maximum(np.minimum(cues @ last[:-1] + last[-1], SUREST), -SUREST), np.float64)
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, *self.layers, format_version=FORMAT_VERSION)
@@ -55,20 +53,8 @@ def load_affinity(path: Path = SHIPPED) -> Affinity:
 
 
 @kernel
-def dense_relu(inputs: Floats, layer: Floats) -> Floats:
-    """One layer. BLAS would wake its threads for this, and on a busy robot wait for them."""
-    outputs = np.empty((len(inputs), layer.shape[1]), np.float32)
-    for row in range(len(inputs)):
-        for j in range(layer.shape[1]):
-            outputs[row, j] = layer[-1, j]
-        for i in range(0, inputs.shape[1] - 3, 4):  # Four at a time, to load and store the outputs less.
-            a, b, c, d = inputs[row, i], inputs[row, i + 1], inputs[row, i + 2], inputs[row, i + 3]
-            p, q, r, s = np.uint32(i), np.uint32(i + 1), np.uint32(i + 2), np.uint32(i + 3)
-            for j in range(layer.shape[1]):
-                outputs[row, j] += a * layer[p, j] + b * layer[q, j] + c * layer[r, j] + d * layer[s, j]
-        for i in range(inputs.shape[1] // 4 * 4, inputs.shape[1]):
-            for j in range(layer.shape[1]):
-                outputs[row, j] += inputs[row, i] * layer[i, j]
-        for j in range(layer.shape[1]):
-            outputs[row, j] = max(outputs[row, j], np.float32(0))
-    return outputs
+def _add_and_rectify(values: Floats, bias: Floats) -> Floats:
+    for row in range(len(values)):
+        for j in range(len(bias)):
+            values[row, j] = max(values[row, j] + bias[j], f32(0))
+    return values

@@ -6,6 +6,7 @@ are added.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -13,7 +14,7 @@ import numpy as np
 
 from hier_seg.arrays import Floats, Image, Ints
 from hier_seg.frame import MIN_SIDE, Frame
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.segmentation.kernel import f32, f64, kernel
 from hier_seg.segmentation.tree import SegmentTree
 
 BINS = 11
@@ -63,10 +64,24 @@ class Appearances:
 
     def distances(self, others: Appearances) -> Floats:
         """(these, others): the largest of the features' distances, each from 0 to 1."""
-        largest = np.sqrt(np.abs(1 - np.sqrt(self.histogram) @ np.sqrt(others.histogram).T))  # Hellinger's.
-        for name, span in RANGES.items():
-            largest = np.maximum(largest, np.abs(getattr(self, name)[:, None] - getattr(others, name)) / span)
-        return np.asarray(np.minimum(largest, 1))
+        overlaps = np.sqrt(self.histogram, dtype=np.float32) @ np.sqrt(others.histogram, dtype=np.float32).T
+        return _largest_distances(overlaps, self._scaled(), others._scaled())
+
+    def _scaled(self) -> Floats:
+        return np.array([getattr(self, name) / span for name, span in RANGES.items()], np.float32)
+
+
+@kernel
+def _largest_distances(overlaps: Floats, these: Floats, others: Floats) -> Floats:
+    """From the overlaps of histograms, which give Hellinger's distance, and a row for each other feature."""
+    largest, one = np.empty_like(overlaps), f32(1)
+    for i in range(overlaps.shape[0]):
+        for j in range(overlaps.shape[1]):
+            largest[i, j] = math.sqrt(abs(one - overlaps[i, j]))
+        for feature in range(len(these)):
+            for j in range(overlaps.shape[1]):
+                largest[i, j] = min(max(largest[i, j], abs(these[feature, i] - others[feature, j])), one)
+    return largest
 
 
 def leaf_sums(frame: Frame, tree: SegmentTree) -> Floats:
@@ -95,7 +110,7 @@ def _sums(leaves: Ints, count: int, points: Floats, bins: Ints, shade: Floats) -
                 for i in range(3):
                     sums[leaf, _POINT + i] += points[v, u, i]
                     for j in range(3):
-                        sums[leaf, _PRODUCTS + 3 * i + j] += np.float64(points[v, u, i]) * points[v, u, j]
+                        sums[leaf, _PRODUCTS + 3 * i + j] += f64(points[v, u, i]) * points[v, u, j]
                 sums[leaf, _SHADE] += shade[v, u]
                 sums[leaf, _SHADE_SQUARE] += shade[v, u] ** 2
                 sums[leaf, _HISTOGRAM + bins[v, u]] += 1

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Image, Ints
-from hier_seg.segmentation.kernel import kernel, sum_rows
-from hier_seg.segmentation.planes import height_above
-from hier_seg.segmentation.regions import Regions
+from hier_seg.segmentation.kernel import f32, kernel, u32
+from hier_seg.segmentation.normals import Points, normal, position
+from hier_seg.segmentation.regions import Regions, color_at
+from hier_seg.segmentation.vectors import Plane, dot, height_above, minus, norm, plane_at
 
 MAX_HOLE = 12
 """Pixels. Regions still meet across a gap in the data, such as the projector's shadow, up to this wide."""
-LENGTH, DIRECT, DISTANCE, CONTRAST, HEIGHT, FIRST_NEARER, SECOND_NEARER = range(7)
+LENGTH, HEIGHT, DIRECT, DISTANCE, CONTRAST, FIRST_NEARER, SECOND_NEARER = range(7)
 """Sums over a border: its steps, those that cross no hole, and so on."""
 TOUCHING, TURN, BEND, CONCAVE, EDGE, STEP, GROOVE, FIRST_RISE, SECOND_RISE = range(7, 16)
 """Sums over the part of a border that has no jump in depth."""
@@ -22,12 +24,9 @@ COPLANAR, CURVATURE, ALIGNED = range(16, 19)
 """Pixels that are linked across occlusions, by the paper's two rules and by an exact fit."""
 COLUMNS = 19
 _SWAPPED = np.arange(COLUMNS)
-_SWAPPED[[FIRST_NEARER, SECOND_NEARER, FIRST_RISE, SECOND_RISE]] = (
-    SECOND_NEARER,
-    FIRST_NEARER,
-    SECOND_RISE,
-    FIRST_RISE,
-)
+"""The order of the columns when the two regions change places."""
+_SWAPPED[[FIRST_NEARER, SECOND_NEARER]] = SECOND_NEARER, FIRST_NEARER
+_SWAPPED[[FIRST_RISE, SECOND_RISE]] = SECOND_RISE, FIRST_RISE
 MAX_PAIRS = 8192
 """Three times what a cluttered room has. It bounds the time that noise can take."""
 MAX_JUMP = 2.5
@@ -48,39 +47,26 @@ class Borders:
     @classmethod
     def of(cls, regions: Regions) -> Borders:
         """The borders between facets."""
-        view = regions.view
-        cloud, facets = view.cloud, view.facets
-        steps = crossings(facets.ids)
-        pairs, rows = _pair_rows(steps, facets.ids, len(regions))
+        view, ids, planes = regions.view, regions.view.facets.ids, regions.view.facets.planes
+        steps, focal = crossings(ids), float(view.cloud.depth.camera.fx)
+        pairs, rows = _pair_rows(steps, ids, len(regions))
         sums = np.zeros((len(pairs), COLUMNS))
-        images = cloud.points, cloud.normals, cloud.edges, cloud.depth.roughness, view.color
-        _trace(
-            sums,
-            steps,
-            rows,
-            facets.ids,
-            facets.planes,
-            view.ground[None],
-            *images,
-            float(cloud.depth.camera.fx),
-        )
+        _trace(sums, steps, rows, ids, planes, view.cloud.points, view.colors, view.ground, focal)
         return cls(pairs, sums).merged(np.arange(len(regions)), regions.sizes)
 
     def merged(self, group: Ints, sizes: Floats) -> Borders:
         """The borders after each region has joined its group, given the groups' sizes."""
-        first, second = group[self.pairs].T
-        apart = first != second
-        first, second, sums = first[apart], second[apart], self.sums[apart]
-        swap = (sizes[first] < sizes[second]) | ((sizes[first] == sizes[second]) & (first > second))
-        sums[swap] = sums[swap][:, _SWAPPED]
-        count = len(sizes)
-        keys, rows = np.unique(
-            np.where(swap, second * count + first, first * count + second), return_inverse=True
-        )
-        return Borders(np.stack(np.divmod(keys, count), axis=1), sum_rows(sums, rows, len(keys)))
+        keys = _sort_keys(self.pairs, group, sizes)
+        keys.sort()
+        return Borders(*_add_up(keys, self.pairs, self.sums, group, len(sizes)))
 
     def only(self, rows: Bools) -> Borders:
-        return Borders(self.pairs[rows], self.sums[rows])
+        return Borders(self.pairs.compress(rows, 0), self.sums.compress(rows, 0))
+
+    @cached_property
+    def ends(self) -> tuple[Ints, Ints]:
+        """The larger and the smaller region of each pair."""
+        return self.pairs[:, 0].copy(), self.pairs[:, 1].copy()
 
     @property
     def smooth(self) -> Bools:
@@ -90,10 +76,37 @@ class Borders:
 
 
 @kernel
+def _sort_keys(pairs: Ints, group: Ints, sizes: Floats) -> Ints:
+    """A number for each pair that stays apart. Its digits are the larger group, the smaller, and the row."""
+    keys, count = np.empty(len(pairs), np.int64), 0
+    for row in range(len(pairs)):
+        a, b = group[pairs[row, 0]], group[pairs[row, 1]]
+        swap = (sizes[a] < sizes[b]) | ((sizes[a] == sizes[b]) & (a > b))
+        keys[count] = (b * len(sizes) + a if swap else a * len(sizes) + b) * len(pairs) + row
+        count += a != b
+    return keys[:count]
+
+
+@kernel
+def _add_up(keys: Ints, pairs: Ints, sums: Floats, group: Ints, groups: int) -> tuple[Ints, Floats]:
+    """The pairs of groups among sorted keys, and the sums of their rows."""
+    joint_pairs, joint_sums = np.empty((len(keys), 2), np.int64), np.zeros((len(keys), COLUMNS))
+    last, at = -1, -1
+    for key in keys:
+        pair, row = divmod(key, len(pairs))
+        at, last = at + (pair != last), pair
+        joint_pairs[at, 0], joint_pairs[at, 1] = divmod(pair, groups)
+        swapped = group[pairs[row, 0]] != joint_pairs[at, 0]
+        for column in range(COLUMNS):
+            joint_sums[at, column] += sums[row, _SWAPPED[column] if swapped else column]
+    return joint_pairs[: at + 1], joint_sums[: at + 1]
+
+
+@kernel
 def crossings(ids: Ints) -> Ints:
     """Rows of (v, u, r, s): pixels of different facets that follow each other along a row or a column."""
     height, width = ids.shape
-    found, count = np.empty((2 * ids.size, 4), np.int64), 0
+    found, count = np.empty((2 * ids.size, 4), np.int32), 0
     above = np.full(width, -MAX_HOLE - 1)
     for r in range(height):
         left = -MAX_HOLE - 1
@@ -105,16 +118,6 @@ def crossings(ids: Ints) -> Ints:
                         count += 1
                 left, above[s] = s, r
     return found[:count]
-
-
-@kernel
-def _inward(ids: Ints, v: int, u: int, dv: int, du: int) -> tuple[int, int]:
-    """Step away from a border, where normals and colours are mixed, but stay within the facet."""
-    for _ in range(2):
-        r, s = min(max(v + dv, 0), ids.shape[0] - 1), min(max(u + du, 0), ids.shape[1] - 1)
-        if ids[r, s] == ids[v, u]:
-            v, u = r, s
-    return v, u
 
 
 @kernel
@@ -132,54 +135,58 @@ def _pair_rows(steps: Ints, ids: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _across(
-    ids: Ints, points: Floats, normals: Floats, color: Image, v: int, u: int, r: int, s: int
-) -> tuple[float, float, float]:
-    """Across a step: 1 - n·n, the same turn but positive where convex, and the change of colour."""
-    dv, du = min(r - v, 1), min(s - u, 1)
-    (v, u), (r, s) = _inward(ids, v, u, -dv, -du), _inward(ids, r, s, dv, du)
-    dot = bend = chord = contrast = 0.0
-    for axis in range(3):
-        along = points[axis, r, s] - points[axis, v, u]
-        dot += normals[axis, v, u] * normals[axis, r, s]
-        bend += (normals[axis, r, s] - normals[axis, v, u]) * along
-        chord += along * along
-        contrast += abs(1.0 * color[v, u, axis] - color[r, s, axis])
-    return 1 - dot, bend / math.sqrt(chord), contrast
+def _inward(ids: Ints, v: int, u: int, dv: int, du: int) -> int:
+    """The pixel up to two steps further into the facet. At a border, normals and colours are mixed."""
+    (height, width), facet = ids.shape, ids[u32(v), u32(u)]
+    r, s = min(max(v + dv, 0), height - 1), min(max(u + du, 0), width - 1)
+    far_r, far_s = min(max(r + dv, 0), height - 1), min(max(s + du, 0), width - 1)
+    one, two = ids[u32(r), u32(s)] == facet, ids[u32(far_r), u32(far_s)] == facet
+    own, near, far = v * width + u, r * width + s, far_r * width + far_s
+    return u32(own + one * (near - own + two * (far - near)))
 
 
 @kernel
 def _trace(
-    sums: Floats, steps: Ints, rows: Ints, ids: Ints, planes: Floats, ground: Floats,
-    points: Floats, normals: Floats, edges: Floats, roughness: Floats, color: Image, focal: float,
+    sums: Floats, steps: Ints, rows: Ints, ids: Ints, planes: Floats,
+    points: Points, colors: Image, ground: Plane, focal: float,
 ) -> None:  # fmt: skip
     """Add each step to its row of `sums`. Distances are in pixel widths."""
+    width = ids.shape[1]
     for k in range(len(steps)):
         v, u, r, s, row = steps[k, 0], steps[k, 1], steps[k, 2], steps[k, 3], rows[k]
         if row < 0:
             continue
-        turn, bend, contrast = _across(ids, points, normals, color, v, u, r, s)
-        span, pixel = r - v + s - u, points[2, v, u] / focal
-        jump = (points[2, r, s] - points[2, v, u]) / pixel
+        first, second = points[u32(v * width + u)], points[u32(r * width + s)]
+        a, b, dv, du = position(first), position(second), min(r - v, 1), min(s - u, 1)
+        inside_a, inside_b = _inward(ids, v, u, -dv, -du), _inward(ids, r, s, dv, du)
+        change = minus(color_at(colors, inside_a), color_at(colors, inside_b))
+        span, scale = r - v + s - u, focal / a[2]
+        jump = (b[2] - a[2]) * scale
         sums[row, LENGTH] += 1
+        sums[row, HEIGHT] += (height_above(ground, a) + height_above(ground, b)) / 2
         sums[row, DIRECT] += span == 1
-        sums[row, DISTANCE] += math.sqrt(math.sqrt(span * span + jump * jump))
-        sums[row, CONTRAST] += math.sqrt(contrast)
-        sums[row, HEIGHT] += (
-            height_above(ground, 0, points, v, u) + height_above(ground, 0, points, r, s)
-        ) / 2
-        if abs(jump) > MAX_JUMP + span / 2 + 3 * roughness[v, u]:
+        sums[row, DISTANCE] += math.sqrt(math.sqrt(f32(span * span + jump * jump)))
+        sums[row, CONTRAST] += math.sqrt(abs(change[0]) + abs(change[1]) + abs(change[2]))
+        if abs(jump) > MAX_JUMP + span / 2 + 3 * first["slack"] * scale:
             sums[row, FIRST_NEARER if jump > 0 else SECOND_NEARER] += 1
             continue
-        a, b = ids[v, u], ids[r, s]
-        own_a, own_b = height_above(planes, a, points, v, u), height_above(planes, b, points, r, s)
-        off_a, off_b = height_above(planes, b, points, v, u), height_above(planes, a, points, r, s)
+        turn, bend = _turn(points[inside_a], points[inside_b])
+        plane_a, plane_b = plane_at(planes, u32(ids[v, u])), plane_at(planes, u32(ids[r, s]))
+        own_a, own_b = height_above(plane_a, a), height_above(plane_b, b)
+        off_a, off_b = height_above(plane_b, a), height_above(plane_a, b)
         sums[row, TOUCHING] += 1
         sums[row, TURN] += turn
         sums[row, BEND] += bend
         sums[row, CONCAVE] += bend < CONCAVE_BEND
-        sums[row, EDGE] += min(math.sqrt(max(edges[v, u], edges[r, s])), 3.0)
-        sums[row, STEP] += abs(off_a - own_a + own_b - off_b) / pixel
-        sums[row, GROOVE] += (own_a + own_b) / pixel
-        sums[row, FIRST_RISE] += off_a / pixel
-        sums[row, SECOND_RISE] += off_b / pixel
+        sums[row, EDGE] += min(math.sqrt(max(first["edge"], second["edge"])), 3.0)
+        sums[row, STEP] += abs(off_a - own_a + own_b - off_b) * scale
+        sums[row, GROOVE] += (own_a + own_b) * scale
+        sums[row, FIRST_RISE] += off_a * scale
+        sums[row, SECOND_RISE] += off_b * scale
+
+
+@kernel
+def _turn(first: np.void, second: np.void) -> tuple[float, float]:
+    """From one point to another: 1 - n·n, and the same turn but positive where the surface is convex."""
+    along, change = minus(position(second), position(first)), minus(normal(second), normal(first))
+    return 1 - dot(normal(first), normal(second)), dot(change, along) / norm(along)

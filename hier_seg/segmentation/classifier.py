@@ -45,11 +45,11 @@ def recognise(
     """
     sums = tree.accumulate(leaf_sums(frame, tree) * (tree.objects > 0)[:, None])
     nodes = np.flatnonzero(sums[:, 0] >= MIN_SAMPLES)
-    inner = _inner(tree, sums[:, 0])[nodes, None]
-    is_part, needs_whole = np.not_equal(wholes, ""), np.isin(wholes, names)
+    inner, taught = _inner(tree, sums[:, 0])[nodes], set(names)
+    is_part, needs_whole = np.array([x != "" for x in wholes]), np.array([x in taught for x in wholes])
     distances = Appearances.of(sums[nodes]).distances(examples)
-    distances[inner & ~needs_whole] *= INNER_DOUBT
-    distances[~inner & is_part] = 1
+    distances[inner] *= np.where(needs_whole, 1, INNER_DOUBT).astype(np.float32)
+    distances[np.ix_(~inner, is_part)] = 1
     peaks = _peaks(tree, nodes, distances, names)
     found: dict[int, Recognition] = {}
     for node, (example, distance) in sorted(peaks.items(), reverse=True):

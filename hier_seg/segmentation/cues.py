@@ -1,22 +1,21 @@
-"""The numbers from which the learned model judges whether two regions belong to one object."""
+"""The numbers from which the learned model judges whether two regions belong to one object.
+
+Each function gives a row for each of its cues, and a column for each region or pair.
+"""
+
+import math
 
 import numpy as np
 
-from hier_seg.arrays import Floats
+from hier_seg.arrays import Floats, Ints
 from hier_seg.segmentation import borders as border
 from hier_seg.segmentation import regions as region
 from hier_seg.segmentation.borders import Borders
-from hier_seg.segmentation.kernel import sum_rows
+from hier_seg.segmentation.kernel import f32, kernel
 from hier_seg.segmentation.planes import fit_planes
-from hier_seg.segmentation.regions import Regions
-from hier_seg.segmentation.shapes import (
-    axis_moments,
-    fit_axes,
-    margins,
-    nearest_distances,
-    sides,
-    sight_lines,
-)
+from hier_seg.segmentation.regions import COLOR, NORMAL, POINT, Regions
+from hier_seg.segmentation.shapes import DEPTH, axis_moments, fit_axes, nearest_distances, sides, sight_lines
+from hier_seg.segmentation.vectors import Plane, dot, height_above, minus, norm, plane_at, vector_at
 
 UNIT = 0.004
 """Metres. Lengths enter linearly below about this, and by their logarithm above it."""
@@ -24,114 +23,170 @@ UNIT = 0.004
 
 def pair_cues(regions: Regions, borders: Borders, everywhere: Borders) -> Floats:
     """float32 (pairs, cues): the cues of the larger region, of the smaller, and of both together."""
-    first, second = np.ascontiguousarray(borders.pairs.T)
-    up = regions.view.ground[:3]
-    # Any two directions at right angles to `up` will do.
-    across = np.linalg.svd(up[None])[2][1:].copy()
-    moments = axis_moments(regions.samples, across)
-    axes, joint_axes = fit_axes(moments), fit_axes(moments[first] + moments[second])
-    outlines = _outlines(len(regions), everywhere)
-    own = _region_cues(regions, outlines, axes)
-    length = borders.sums[:, border.LENGTH]
-    together = [
-        *_shape_cues(regions, borders),
-        *_color_cues(regions, borders),
-        *_border_cues(regions, borders),
-        *(np.sqrt(length / outlines[side, 0]) for side in (first, second)),
-        *_squash([*joint_axes[:, 2:].T, np.hypot(*(axes[first, :2] - axes[second, :2]).T)]),
+    first, second = borders.ends
+    samples, margins, heights, ground = regions.samples, regions.margins, regions.heights, regions.view.ground
+    outlines = _outlines(len(regions), everywhere.pairs, everywhere.sums)
+    moments = axis_moments(samples, ground[0])
+    axes, joint_axes = fit_axes(moments), fit_axes(moments.take(first, 0) + moments.take(second, 0))
+    joint_planes = fit_planes(regions.moments.take(first, 0) + regions.moments.take(second, 0))
+    own = _own_cues(regions, outlines, axes)
+    from_first, from_second = sides(samples, first, second, margins), sides(samples, second, first, margins)
+    plain = [
+        own.take(first, 1),
+        own.take(second, 1),
+        from_first[:DEPTH],
+        from_second[:DEPTH],
+        sight_lines(regions, borders.pairs),
+        _likeness(borders.pairs, regions.planes, np.log(regions.means[:, COLOR : COLOR + 3] + 10)),
+        np.log(3 + nearest_distances(samples, borders.pairs, COLOR)),
+        _border_shares(borders.pairs, borders.sums, regions.sizes, outlines),
     ]
-    return np.concatenate([own[first], own[second], np.array(together, np.float32).T], axis=1)
+    lengths = [
+        from_first[DEPTH:],
+        from_second[DEPTH:],
+        nearest_distances(samples, borders.pairs, POINT),
+        _offsets(borders.pairs, regions.means, regions.planes, heights, ground),
+        _misfits(borders.pairs, regions.planes, joint_planes, axes, joint_axes),
+        _border_lengths(borders.pairs, borders.sums, heights),
+    ]
+    return np.concatenate([*plain, _squash(lengths)]).T
+
+
+def _own_cues(regions: Regions, outlines: Floats, axes: Floats) -> Floats:
+    means, planes, ground, every = regions.means, regions.planes, regions.view.ground, np.arange(len(regions))
+    convexity = sides(regions.samples, every, every, regions.margins)
+    plain = [
+        np.log(_magnitudes(regions.sizes, means, outlines)),
+        _bearing(means, planes, outlines, ground),
+        convexity[:DEPTH],
+    ]
+    lengths = [convexity[DEPTH:], _extents(means, planes, regions.radii, regions.heights, axes, ground)]
+    return np.concatenate([*plain, _squash(lengths)])
 
 
 def _squash(lengths: list[Floats]) -> Floats:
-    scaled = np.array(lengths, np.float32) / np.float32(UNIT)
+    scaled = np.concatenate(lengths) * f32(1 / UNIT)
     return np.asarray(np.copysign(np.log(1 + np.abs(scaled)), scaled))
 
 
-def _dot(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", a, b))
+@kernel
+def _put(cues: Floats, column: int, values: tuple[float, ...]) -> None:
+    for row in range(len(values)):
+        cues[row, column] = values[row]
 
 
-def _outlines(count: int, borders: Borders) -> Floats:
+@kernel
+def _outlines(count: int, pairs: Ints, sums: Floats) -> Floats:
     """The length of each region's borders, and of the parts where it is the nearer and the farther."""
-    columns = [border.LENGTH, border.FIRST_NEARER, border.SECOND_NEARER]
-    sums = borders.sums[:, columns]
-    first, second = np.ascontiguousarray(borders.pairs.T)
-    return np.asarray(
-        1 + sum_rows(sums.copy(), first, count) + sum_rows(sums[:, [0, 2, 1]].copy(), second, count)
-    )
+    outlines = np.ones((count, 3))
+    for pair in range(len(pairs)):
+        for side in range(2):
+            outlines[pairs[pair, side], 0] += sums[pair, border.LENGTH]
+            outlines[pairs[pair, side], 1 + side] += sums[pair, border.FIRST_NEARER]
+            outlines[pairs[pair, side], 2 - side] += sums[pair, border.SECOND_NEARER]
+    return outlines
 
 
-def _region_cues(regions: Regions, outlines: Floats, axes: Floats) -> Floats:
-    means, planes, ground, every = regions.means, regions.planes, regions.view.ground, np.arange(len(regions))
-    color, centre = means[:, region.COLOR], means[:, region.POINT]
-    front, behind, depth = sides(regions.samples, every, every, margins(regions)).T
-    height = centre @ ground[:3] + ground[3]
-    cues = [
-        *np.log(
-            [
-                regions.sizes,
-                regions.sums[:, region.AREA],
-                centre[:, 2],
-                means[:, region.ROUGHNESS],
-                outlines[:, 0],
-            ]
-        ),
-        *_squash([planes[:, 4], regions.radii, regions.low, regions.high, regions.high - regions.low]),
-        *_squash([regions.high - height, depth, *axes[:, 2:].T]),
-        *(front, behind, means[:, region.FLAT], means[:, region.REMAINING]),
-        *(outlines[:, 1:] / outlines[:, :1]).T,
-        planes[:, :3] @ ground[:3],
-        means[:, region.NORMAL] @ ground[:3],
-        _dot(means[:, region.NORMAL], means[:, region.NORMAL]),
-        planes[:, 3] / centre[:, 2],
-        np.log(25 + np.abs(means[:, region.COLOR_SQUARES] - _dot(color, color))),
-    ]
-    return np.array(cues, np.float32).T
+@kernel
+def _magnitudes(sizes: Floats, means: Floats, outlines: Floats) -> Floats:
+    """A region's pixels, area, distance, roughness, outline and variance of colour."""
+    cues = np.empty((6, len(means)), np.float32)
+    for i in range(len(means)):
+        color, area, z = vector_at(means, i, COLOR), sizes[i] * means[i, region.AREA], means[i, POINT + 2]
+        variance = 25 + abs(means[i, region.COLOR_SQUARES] - dot(color, color))
+        _put(cues, i, (sizes[i], area, z, means[i, region.ROUGHNESS], outlines[i, 0], variance))
+    return cues
 
 
-def _shape_cues(regions: Regions, borders: Borders) -> list[Floats]:
-    a, b = np.ascontiguousarray(borders.pairs.T)
-    planes, centres, low, high = regions.planes, regions.means[:, region.POINT], regions.low, regions.high
-    apart, margin = centres[b] - centres[a], margins(regions)
-    from_a, from_b = sides(regions.samples, a, b, margin).T, sides(regions.samples, b, a, margin).T
-    joint_error = fit_planes(regions.moments[a] + regions.moments[b])[:, 4]
-    lengths = [
-        *(_dot(planes[a, :3], apart), -_dot(planes[b, :3], apart), np.sqrt(_dot(apart, apart))),
-        *(
-            apart @ regions.view.ground[:3],
-            high[b] - high[a],
-            low[b] - low[a],
-            low[b] - high[a],
-            low[a] - high[b],
-        ),
-        *(from_a[2], from_b[2], *nearest_distances(regions.samples, borders.pairs, region.POINT.start).T),
-        *(joint_error, 4 * (joint_error - np.maximum(planes[a, 4], planes[b, 4]))),
-    ]
-    turn = np.sqrt(np.abs(1 - _dot(planes[a, :3], planes[b, :3])))
-    return [*_squash(lengths), turn, *from_a[:2], *from_b[:2], *sight_lines(regions, borders.pairs).T]
+@kernel
+def _bearing(means: Floats, planes: Floats, outlines: Floats, ground: Plane) -> Floats:
+    """How smooth a region is, how much it hides and is hidden, and which way it faces."""
+    cues = np.empty((8, len(means)), np.float32)
+    for i in range(len(means)):
+        normal, (facing, distance) = vector_at(means, i, NORMAL), plane_at(planes, i)
+        smooth = means[i, region.FLAT], means[i, region.REMAINING], dot(normal, normal)
+        hiding = outlines[i, 1] / outlines[i, 0], outlines[i, 2] / outlines[i, 0]
+        tilts = dot(facing, ground[0]), dot(normal, ground[0]), distance / means[i, POINT + 2]
+        _put(cues, i, smooth + hiding + tilts)
+    return cues
 
 
-def _color_cues(regions: Regions, borders: Borders) -> list[Floats]:
-    """Differences in brightness, which shading causes too, and in tint, which it does not."""
-    logs = np.log(regions.means[:, region.COLOR] + 10)
-    change = logs[borders.pairs[:, 0]] - logs[borders.pairs[:, 1]]
-    brightness = change.mean(axis=1)
-    tint = change - brightness[:, None]
-    unmatched = nearest_distances(regions.samples, borders.pairs, region.COLOR.start)
-    return [np.sqrt(np.abs(brightness)), _dot(tint, tint) ** 0.25, *np.log(3 + unmatched.T)]
+@kernel
+def _extents(
+    means: Floats, planes: Floats, radii: Floats, heights: Floats, axes: Floats, ground: Plane
+) -> Floats:
+    """A region's thickness, radius and heights, and how it lies to its upright axis."""
+    cues = np.empty((8, len(means)), np.float32)
+    for i in range(len(means)):
+        low, middle, high = heights[i, 0], height_above(ground, vector_at(means, i, POINT)), heights[i, 1]
+        _put(cues, i, (planes[i, 4], radii[i], low, high, high - low, high - middle, axes[i, 2], axes[i, 3]))
+    return cues
 
 
-def _border_cues(regions: Regions, borders: Borders) -> list[Floats]:
-    sums = borders.sums.T
-    length, touching = sums[border.LENGTH], sums[border.TOUCHING]
-    along = sums[: border.TOUCHING + 1] / np.maximum(length, 1)
-    contact = sums[border.TURN : border.COPLANAR] / np.maximum(touching, 1)
-    below_tops = [(regions.high[side] - along[border.HEIGHT]) * (length > 0) for side in borders.pairs.T]
-    return [
-        *np.log(1 + np.array([length, touching])),
-        *along[[border.DIRECT, border.DISTANCE, border.CONTRAST, border.FIRST_NEARER, border.SECOND_NEARER]],
-        along[border.TOUCHING],
-        *_squash([*below_tops, *(2 * UNIT * contact)]),
-        *np.sqrt(np.minimum(sums[border.COPLANAR :] / regions.sizes[borders.pairs[:, 1]], 2)),
-    ]
+@kernel
+def _likeness(pairs: Ints, planes: Floats, log_colors: Floats) -> Floats:
+    """Differences in direction, in brightness, which shading causes too, and in tint, which it does not."""
+    cues = np.empty((3, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        turn = 1 - dot(vector_at(planes, a, 0), vector_at(planes, b, 0))
+        change = minus(vector_at(log_colors, a, 0), vector_at(log_colors, b, 0))
+        brightness = (change[0] + change[1] + change[2]) / 3
+        tint = norm(minus(change, (brightness, brightness, brightness)))
+        _put(cues, pair, (math.sqrt(abs(turn)), math.sqrt(abs(brightness)), math.sqrt(tint)))
+    return cues
+
+
+@kernel
+def _offsets(pairs: Ints, means: Floats, planes: Floats, heights: Floats, ground: Plane) -> Floats:
+    """How far apart two regions are: their centres in four directions, then their tops and bottoms."""
+    cues = np.empty((8, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        apart = minus(vector_at(means, b, POINT), vector_at(means, a, POINT))
+        off_planes = dot(vector_at(planes, a, 0), apart), -dot(vector_at(planes, b, 0), apart)
+        low_a, high_a, low_b, high_b = heights[a, 0], heights[a, 1], heights[b, 0], heights[b, 1]
+        rises = dot(apart, ground[0]), high_b - high_a, low_b - low_a, low_b - high_a, low_a - high_b
+        _put(cues, pair, (*off_planes, norm(apart), *rises))
+    return cues
+
+
+@kernel
+def _misfits(pairs: Ints, planes: Floats, joint_planes: Floats, axes: Floats, joint_axes: Floats) -> Floats:
+    """How badly one plane, and one upright axis, fit both regions."""
+    cues = np.empty((5, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        a, b, error = pairs[pair, 0], pairs[pair, 1], joint_planes[pair, 4]
+        added = 4 * (error - max(planes[a, 4], planes[b, 4]))
+        shift = math.sqrt((axes[a, 0] - axes[b, 0]) ** 2 + (axes[a, 1] - axes[b, 1]) ** 2)
+        _put(cues, pair, (error, added, joint_axes[pair, 2], joint_axes[pair, 3], shift))
+    return cues
+
+
+@kernel
+def _border_shares(pairs: Ints, sums: Floats, sizes: Floats, outlines: Floats) -> Floats:
+    """How long a border is, what it is like on average, and how much is linked across occlusions."""
+    cues = np.empty((13, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        a, b, length = pairs[pair, 0], pairs[pair, 1], sums[pair, border.LENGTH]
+        logs = math.log(1 + length), math.log(1 + sums[pair, border.TOUCHING])
+        _put(cues, pair, (*logs, math.sqrt(length / outlines[a, 0]), math.sqrt(length / outlines[b, 0])))
+        for k in range(6):  # From DIRECT to TOUCHING.
+            cues[4 + k, pair] = sums[pair, border.DIRECT + k] / max(length, 1)
+        for k in range(3):  # From COPLANAR to ALIGNED.
+            cues[10 + k, pair] = math.sqrt(min(sums[pair, border.COPLANAR + k] / sizes[b], 2))
+    return cues
+
+
+@kernel
+def _border_lengths(pairs: Ints, sums: Floats, heights: Floats) -> Floats:
+    """How far a border lies below each region's top, and its mean shape where the two touch."""
+    cues = np.empty((10, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        length, touching = sums[pair, border.LENGTH], sums[pair, border.TOUCHING]
+        height = sums[pair, border.HEIGHT] / max(length, 1)
+        for side in range(2):
+            cues[side, pair] = (heights[pairs[pair, side], 1] - height) * (length > 0)
+        for k in range(8):  # From TURN to SECOND_RISE.
+            cues[2 + k, pair] = 2 * UNIT * sums[pair, border.TURN + k] / max(touching, 1)
+    return cues

@@ -4,15 +4,16 @@ One gap in an edge would let a component leak from an object into its table. So 
 it leaves its own plane, which makes it a facet; `grouping` joins the facets of a curved surface again.
 """
 
-import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
-from hier_seg.segmentation.kernel import kernel
-from hier_seg.segmentation.normals import Cloud
-from hier_seg.segmentation.planes import fit_planes, height_above, plane_moments
+from hier_seg.segmentation.kernel import f32, kernel, u32
+from hier_seg.segmentation.normals import Cloud, Points, normal, position
+from hier_seg.segmentation.planes import find_runs, fit_planes, plane_moments
+from hier_seg.segmentation.vectors import Plane, Vector, dot, height_above, norm, plane_at, plus
 
 MIN_FACET = 8
 """Coarse pixels. The points of a smaller component count as edge points."""
@@ -33,7 +34,7 @@ MAX_SLOPE = 3.0
 """Neighbours further apart in depth than this many pixel widths, beyond noise, do not touch."""
 REMAINING_DOT = 0.3
 """Remaining points do not grow round a sharper bend than about 70 degrees."""
-STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ class Facets:
 
     ids: Ints
     """int32, on the coarse grid; -1 for none."""
+    runs: Ints
+    """The same as `find_runs` gives it."""
     moments: Floats
     planes: Floats
     remaining: Bools
@@ -50,112 +53,131 @@ class Facets:
 
 def find_facets(cloud: Cloud) -> Facets:
     """Cover the cloud with facets."""
-    w, noise, points = cloud.depth.sharp, cloud.depth.noise, cloud.points
-    slack = noise * points[2] * points[2]
-    reach = 3 * slack + MAX_SLOPE / float(cloud.depth.camera.fx) * points[2]
-    ids, count = connected_components(points, cloud.normals, cloud.edges, slack)
-    assign_edge_points(ids, fit_planes(plane_moments(ids, count, points, w)), points, slack, reach)
-    total = grow_remaining(ids, count, points[2], cloud.normals, reach)
-    moments = plane_moments(ids, total, points, w)
-    kept = np.sort(np.argsort(-moments[:, 0], kind="stable")[:MAX_FACETS])
+    w, camera, rays = cloud.depth.sharp, cloud.depth.camera, cloud.depth.camera.rays
+    slope = f32(MAX_SLOPE / camera.fx)
+    ids, count = connected_components(cloud.points, cloud.edges)
+    planes = fit_planes(plane_moments(find_runs(ids), count, w, rays)).astype(np.float32)
+    loose = (ids < 0) & (w > 0)
+    shore = np.flatnonzero(cv2.dilate(loose.view(np.uint8), CROSS).view(bool) & (ids >= 0))
+    assign_edge_points(ids, loose, shore, planes, cloud.points, slope)
+    total = grow_remaining(ids, count, loose & (ids < 0), cloud.points, slope)
+    kept = np.arange(total)
     if total > MAX_FACETS:
+        kept = np.sort(np.argsort(-np.bincount(ids[ids >= 0]), kind="stable")[:MAX_FACETS])
         renumbered = np.full(total + 1, -1, np.int32)
         renumbered[kept] = np.arange(MAX_FACETS)
-        ids = renumbered[ids]
-    return Facets(ids, moments[kept], fit_planes(moments[kept]), kept >= count)
+        ids = renumbered.take(ids)
+    runs = find_runs(ids)
+    moments = plane_moments(runs, len(kept), w, rays)
+    return Facets(ids, runs, moments, fit_planes(moments), kept >= count)
 
 
 @kernel
-def _flood_facet(seed: int, free: Bools, points: Floats, normals: Floats, slack: Floats, queue: Ints) -> int:
+def _mean_plane(normals: Vector, positions: Vector, count: int) -> Plane:
+    """In float32, from the sums over some points."""
+    scale = 1 / norm(normals)
+    unit = f32(normals[0] * scale), f32(normals[1] * scale), f32(normals[2] * scale)
+    return unit, f32(-dot(normals, positions) * scale / count)
+
+
+@kernel
+def _flood_facet(seed: int, free: Bools, points: Points, width: int, queue: Ints) -> int:
     """Take the free pixels that keep to the seed's facet into `queue`, and return their number."""
-    width = free.shape[1]
-    queue[0], head, size = seed, 0, 1
-    free[seed // width, seed % width] = False
-    nx = ny = nz = x = y = z = a = b = c = d = 0.0
+    queue[0], free[seed], head, size = seed, False, 0, 1
+    normals = positions = (0.0, 0.0, 0.0)
     while head < size:
-        v, u = divmod(queue[head], width)
+        at = queue[u32(head)]
         head += 1
-        nx, ny, nz = nx + normals[0, v, u], ny + normals[1, v, u], nz + normals[2, v, u]
-        x, y, z = x + points[0, v, u], y + points[1, v, u], z + points[2, v, u]
+        normals, positions = plus(normals, normal(points[at])), plus(positions, position(points[at]))
         if head < 16 or head % 16 == 0:
-            scale = 1 / math.sqrt(nx * nx + ny * ny + nz * nz)
-            a, b, c, d = nx * scale, ny * scale, nz * scale, (nx * x + ny * y + nz * z) * scale / head
-        for dv, du in STEPS:  # The image's rim is all edge points, so these are inside.
-            r, s = v + dv, u + du
-            if free[r, s]:
-                dot = a * normals[0, r, s] + b * normals[1, r, s] + c * normals[2, r, s]
-                off = a * points[0, r, s] + b * points[1, r, s] + c * points[2, r, s] - d
-                if dot > FACET_DOT and abs(off) < FACET_THICKNESS * slack[r, s]:
-                    free[r, s], queue[size] = False, r * width + s
+            plane = _mean_plane(normals, positions, head)
+        steps = 1, width, -1, -width  # The image's rim is all edge points, so these stay inside.
+        for k in range(4):
+            to = u32(at + steps[k])
+            if free[to]:
+                point = points[to]
+                off, facing = abs(height_above(plane, position(point))), dot(plane[0], normal(point))
+                if (off < f32(FACET_THICKNESS) * point["slack"]) & (facing > f32(FACET_DOT)):
+                    free[to], queue[u32(size)] = False, to
                     size += 1
     return size
 
 
 @kernel
-def connected_components(points: Floats, normals: Floats, edges: Floats, slack: Floats) -> tuple[Ints, int]:
+def connected_components(points: Points, edges: Floats) -> tuple[Ints, int]:
     """Step 4: an id for each flat, connected area between the edges, and their number."""
-    ids = np.full(edges.shape, -1, np.int32)
-    free = edges < 1
-    flat_ids, flat_free, flat_edges = ids.ravel(), free.ravel(), edges.ravel()
-    queue, count = np.empty(edges.size, np.int32), 0
+    ids, queue, count = np.full(edges.size, -1, np.int32), np.empty(edges.size, np.uint32), 0
+    strength = edges.ravel()
+    free = strength < f32(1)
     for limit in SEED_EDGES:
         for seed in range(edges.size):
-            if flat_free[seed] and flat_edges[seed] < limit:
-                size = _flood_facet(seed, free, points, normals, slack, queue)
+            if free[seed] & (strength[seed] < f32(limit)):
+                size = _flood_facet(seed, free, points, edges.shape[1], queue)
                 if size >= MIN_FACET:
                     for i in range(size):
-                        flat_ids[queue[i]] = count
+                        ids[queue[i]] = count
                     count += 1
-    return ids, count
+    return ids.reshape(edges.shape), count
 
 
 @kernel
-def neighbours(v: int, u: int, height: int, width: int) -> tuple[tuple[int, int], ...]:
+def _reaches(point: np.void, other: np.void, slope: float) -> bool:
+    """Whether a neighbour is near enough in depth to touch a point."""
+    return abs(other["z"] - point["z"]) < f32(3) * point["slack"] + slope * point["z"]
+
+
+@kernel
+def neighbours(at: int, width: int, size: int) -> tuple[int, ...]:
     """The four pixels next to one. On the image's rim, it stands in for those that are missing."""
-    return (v, min(u + 1, width - 1)), (min(v + 1, height - 1), u), (v, max(u - 1, 0)), (max(v - 1, 0), u)
+    u = u32(at) % u32(width)
+    return at + (u < width - 1), at + width * (at + width < size), at - (u > 0), at - width * (at >= width)
 
 
 @kernel
-def assign_edge_points(ids: Ints, planes: Floats, points: Floats, slack: Floats, reach: Floats) -> None:
-    """Step 5: give each edge point to the nearby facet whose plane is closest, a ring at a time."""
-    height, width = ids.shape
-    best = np.full(ids.shape, ASSIGN_DISTANCE, np.float32)
-    rows, columns = np.nonzero((ids < 0) & (points[2] > 0))
-    offers = ids.copy()
+def assign_edge_points(
+    image: Ints, loose: Bools, shore: Ints, planes: Floats, points: Points, slope: float
+) -> None:
+    """Step 5: give each loose point to the nearby facet whose plane is closest.
+
+    Facets spread a ring at a time, starting from their pixels that are next to loose ones, the `shore`.
+    """
+    ids, best = image.ravel(), loose.ravel() * f32(ASSIGN_DISTANCE)
+    ring = shore.astype(np.int32)
     for step in range(ASSIGN_STEPS):
-        taken = np.full(ids.shape, -1, np.int32)  # Only these have anything new to offer to the next ring.
-        for i in range(len(rows)):
-            v, u = rows[i], columns[i]
-            for r, s in neighbours(v, u, height, width):
-                facet = offers[r, s]
-                if facet >= 0 and facet != ids[v, u] and abs(points[2, r, s] - points[2, v, u]) < reach[v, u]:
-                    cost = abs(height_above(planes, facet, points, v, u)) / slack[v, u] + STEP_COST * step
-                    if cost < best[v, u]:
-                        best[v, u], ids[v, u], taken[v, u] = cost, facet, facet
-        offers = taken
+        offers, taken, count = ids[ring], np.empty(4 * len(ring), np.int32), 0
+        toll = f32(STEP_COST * step)
+        for i in range(len(ring)):
+            at, facet = u32(ring[i]), offers[i]
+            plane, around = plane_at(planes, u32(facet)), neighbours(at, image.shape[1], len(ids))
+            for k in range(4):
+                to = u32(around[k])
+                point = points[to]
+                cost = toll + abs(height_above(plane, position(point))) / point["slack"]
+                if (cost < best[to]) & _reaches(point, points[at], slope):
+                    best[to], ids[to], taken[u32(count)] = cost, facet, to
+                    count += 1
+        ring = taken[:count]
 
 
 @kernel
-def grow_remaining(ids: Ints, count: int, z: Floats, normals: Floats, reach: Floats) -> int:
+def grow_remaining(ids: Ints, count: int, free: Bools, points: Points, slope: float) -> int:
     """Grow the points that no facet took into regions, by distance and curvature. Return the new count."""
     height, width = ids.shape
-    free = (ids < 0) & (z > 0)
-    queue, flat_ids, flat_free = np.empty(ids.size, np.int32), ids.ravel(), free.ravel()
+    queue, flat_ids, flat_free = np.empty(ids.size, np.uint32), ids.ravel(), free.ravel()
     for seed in range(ids.size):
         if not flat_free[seed]:
             continue
         flat_free[seed], queue[0], head, size = False, seed, 0, 1
         while head < size:
-            v, u = divmod(queue[head], width)
+            point, (v, u) = points[queue[head]], divmod(queue[head], u32(width))
             head += 1
             for r in range(max(v - 1, 0), min(v + 2, height)):
                 for s in range(max(u - 1, 0), min(u + 2, width)):
-                    if free[r, s] and abs(z[r, s] - z[v, u]) < reach[v, u]:
-                        dot = 0.0
-                        for axis in range(3):
-                            dot += normals[axis, r, s] * normals[axis, v, u]
-                        if dot >= REMAINING_DOT:
-                            free[r, s], queue[size] = False, r * width + s
+                    to = u32(r * width + s)
+                    if flat_free[to]:
+                        gentle = dot(normal(point), normal(points[to])) >= REMAINING_DOT
+                        if gentle & _reaches(point, points[to], slope):
+                            flat_free[to], queue[size] = False, to
                             size += 1
         if size >= MIN_REMAINING:
             for i in range(size):

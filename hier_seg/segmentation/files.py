@@ -7,14 +7,14 @@ import numpy as np
 
 from hier_seg.datasets.images import write_image
 from hier_seg.drawing import draw_ids
-from hier_seg.frame import Frame
+from hier_seg.frame import Frame, resample_ids
 from hier_seg.segmentation.tree import SegmentTree
 
 
 def write_tree(folder: Path, frame: Frame, tree: SegmentTree) -> None:
     """Write a frame's object image, leaf image, tree and picture."""
     size = frame.intrinsics.width, frame.intrinsics.height
-    objects, leaves = tree.object_image(*size), (tree.leaf_image(*size) + 1).astype(np.uint16)
+    objects, leaves = tree.object_image(*size), resample_ids((tree.leaves + 1).astype(np.uint16), *size)
     write_image(folder / f"{frame.name}.objects.png", objects)
     write_image(folder / f"{frame.name}.leaves.png", leaves)
     write_image(folder / f"{frame.name}.segmented.jpg", draw_ids(frame.color, objects))

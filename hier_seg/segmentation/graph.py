@@ -1,13 +1,16 @@
 """The connectivity graph: the paper's four kinds of edge, and their weights."""
 
+import math
 from enum import IntEnum
 
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.segmentation.borders import ALIGNED, COLUMNS, COPLANAR, CURVATURE, TOUCHING, Borders
+from hier_seg.segmentation.kernel import kernel
 from hier_seg.segmentation.regions import NORMAL, POINT, SAMPLES, Regions
-from hier_seg.segmentation.shapes import BEHIND, FREE, FRONT, HIDDEN, margins, sides, sight_lines
+from hier_seg.segmentation.shapes import BEHIND, FREE, FRONT, HIDDEN, sample_at, sides, sight_lines
+from hier_seg.segmentation.vectors import dot, minus, norm, plus, vector_at
 
 
 class EdgeKind(IntEnum):
@@ -29,7 +32,11 @@ MAX_LINKED = 128
 """Only the largest patches are matched, since every pair of them is tried."""
 MAX_SPAN = 0.25
 """The gap that an occlusion may hide, as a share of its distance from the camera."""
+MAX_FREE = 0.15
+"""The share of that gap in which something farther may show."""
 COPLANAR_DOT = 0.87
+COPLANAR_SLOPE = 0.07
+"""How far a patch may lie off another's plane, beyond its margin, as a share of the distance between them."""
 MIN_SIMILARITY = 0.5
 NORMAL_BINS = 5
 CURVED = 0.96
@@ -42,67 +49,88 @@ def link_occluded(patches: Regions, borders: Borders, supports: Bools) -> Border
     """Add the co-planar and the similarly curved pairs to the borders, if nothing farther shows between."""
     largest = np.argsort(-patches.sizes, kind="stable")[:MAX_LINKED]
     ids = largest[patches.sizes[largest] >= MIN_LINKED]
-    centres, radii = patches.means[ids, POINT], patches.radii[ids]
-    gaps = distance_matrix(centres) - 1.5 * (radii + radii[:, None])
-    near = (gaps < MAX_SPAN * centres[:, 2]) & (supports[ids] == supports[ids, None])
-    pairs = ids[np.argwhere(np.triu(near, 1))]
-    turn, offset = _misalignment(patches, pairs)
-    matches = np.stack(
-        [(turn < 1) & (offset < 1), _similarly_curved(patches, pairs), np.exp(-8 * turn - 3 * offset)], 1
-    )
-    linked = matches[:, :2].any(axis=1)
-    sums = np.zeros((np.count_nonzero(linked), COLUMNS))
-    sums[:, [COPLANAR, CURVATURE, ALIGNED]] = matches[linked] * patches.sizes[pairs[linked, 1:]]
-    links = Borders(pairs[linked], sums)
+    pairs = _near_pairs(ids, patches.means, patches.radii, supports)
+    histograms = _normal_histograms(patches.samples, ids)
+    links = Borders(*_match(pairs, patches.means, patches.planes, patches.margins, patches.sizes, histograms))
     between = sight_lines(patches, links.pairs)
-    links = links.only(between[:, FREE] <= np.minimum(between[:, HIDDEN], 0.15))
-    joined = Borders(np.vstack([borders.pairs, links.pairs]), np.vstack([borders.sums, links.sums]))
+    links = links.only(between[FREE] <= np.minimum(between[HIDDEN], MAX_FREE))
+    joined = Borders(np.concatenate([borders.pairs, links.pairs]), np.concatenate([borders.sums, links.sums]))
     return joined.merged(np.arange(len(patches)), patches.sizes)
 
 
-def distance_matrix(points: Floats) -> Floats:
-    return np.asarray(np.sqrt(sum(np.square(axis - axis[:, None]) for axis in points.T)))
+@kernel
+def _near_pairs(ids: Ints, means: Floats, radii: Floats, supports: Bools) -> Ints:
+    """The pairs of `ids`, in their order, whose gap an occlusion may hide."""
+    pairs, count = np.empty((len(ids) ** 2, 2), np.int64), 0
+    for j in range(len(ids)):
+        for i in range(j):
+            a, b = ids[i], ids[j]
+            apart = minus(vector_at(means, a, POINT), vector_at(means, b, POINT))
+            gap = norm(apart) - 1.5 * (radii[a] + radii[b])
+            pairs[count, 0], pairs[count, 1] = a, b
+            count += (gap < MAX_SPAN * means[b, POINT + 2]) & (supports[a] == supports[b])
+    return pairs[:count]
 
 
-def _misalignment(patches: Regions, pairs: Ints) -> tuple[Floats, Floats]:
-    """How far the smaller patch is turned from the larger one's plane, and off it. Below 1 is co-planar."""
-    a, b = pairs.T
-    normals, centres = patches.planes[:, :3], patches.means[:, POINT]
-    apart = centres[b] - centres[a]
-    off = np.abs(np.einsum("ij,ij->i", normals[a], apart))
-    slack = margins(patches)[b] + 0.07 * np.sqrt(np.einsum("ij,ij->i", apart, apart))
-    return (1 - np.einsum("ij,ij->i", normals[a], normals[b])) / (1 - COPLANAR_DOT), off / slack
+@kernel
+def _normal_histograms(samples: Floats, ids: Ints) -> Ints:
+    """Over x and y, for the curved patches among `ids`; empty for all others."""
+    histograms = np.zeros((len(samples), NORMAL_BINS**2), np.uint8)
+    for i in ids:
+        total = (0.0, 0.0, 0.0)
+        for k in range(SAMPLES):
+            total = plus(total, sample_at(samples, i, NORMAL, k))
+        if norm(total) < CURVED * SAMPLES:
+            for k in range(SAMPLES):
+                x, y, _ = sample_at(samples, i, NORMAL, k)
+                histograms[i, _bin(y) * NORMAL_BINS + _bin(x)] += 1
+    return histograms
 
 
-def _similarly_curved(patches: Regions, pairs: Ints) -> Bools:
-    """Both are curved, and the histograms of their normals overlap. A mug's inside matches its outside."""
-    normals = patches.samples[:, NORMAL]
-    curved = np.linalg.norm(normals.mean(axis=2), axis=1) < CURVED
-    x, y = np.clip((normals[:, :2].swapaxes(0, 1) + 1) * NORMAL_BINS / 2, 0, NORMAL_BINS - 1).astype(int)
-    cells = (np.arange(len(patches))[:, None] * NORMAL_BINS + y) * NORMAL_BINS + x
-    histograms = np.bincount(cells.ravel(), minlength=len(patches) * NORMAL_BINS**2).reshape(len(patches), -1)
-    similar = curved[pairs[:, 0]] & curved[pairs[:, 1]]
-    a, b = pairs[similar].T
-    similar[similar] = np.minimum(histograms[a], histograms[b]).sum(axis=1) >= MIN_SIMILARITY * SAMPLES
-    return np.asarray(similar)
+@kernel
+def _bin(value: float) -> int:
+    return min(int((value + 1) * NORMAL_BINS / 2), NORMAL_BINS - 1)
+
+
+@kernel
+def _match(
+    pairs: Ints, means: Floats, planes: Floats, margins: Floats, sizes: Floats, histograms: Ints
+) -> tuple[Ints, Floats]:
+    """The pairs that are co-planar or similarly curved, as borders. A mug's inside matches its outside."""
+    links, sums, count = np.empty_like(pairs), np.zeros((len(pairs), COLUMNS)), 0
+    for pair in range(len(pairs)):
+        a, b, common = pairs[pair, 0], pairs[pair, 1], 0
+        facing, apart = vector_at(planes, a, 0), minus(vector_at(means, b, POINT), vector_at(means, a, POINT))
+        turn = (1 - dot(facing, vector_at(planes, b, 0))) / (1 - COPLANAR_DOT)
+        offset = abs(dot(facing, apart)) / (margins[b] + COPLANAR_SLOPE * norm(apart))
+        for cell in range(NORMAL_BINS**2):
+            common += min(histograms[a, cell], histograms[b, cell])
+        coplanar, similar = max(turn, offset) < 1, common >= MIN_SIMILARITY * SAMPLES
+        if coplanar | similar:
+            links[count, 0], links[count, 1] = a, b
+            sums[count, COPLANAR], sums[count, CURVATURE] = sizes[b] * coplanar, sizes[b] * similar
+            sums[count, ALIGNED] = sizes[b] * math.exp(-8 * turn - 3 * offset)
+            count += 1
+    return links[:count], sums[:count]
 
 
 def edge_kinds(patches: Regions, borders: Borders) -> Ints:
     """The strongest kind of edge that each pair has."""
-    a, b = np.ascontiguousarray(borders.pairs.T)
-    cuts = [sides(patches.samples, *ends, margins(patches))[:, [FRONT, BEHIND]] for ends in ((a, b), (b, a))]
-    cut_free = (cuts[0].min(axis=1) < CUT_SHARE) & (cuts[1].min(axis=1) < CUT_SHARE)
+    a, b = borders.ends
+    cuts = [sides(patches.samples, *ends, patches.margins) for ends in ((a, b), (b, a))]
+    cut_free = np.maximum(*(np.minimum(cut[FRONT], cut[BEHIND]) for cut in cuts)) < CUT_SHARE
     touching, remaining = borders.sums[:, TOUCHING] > 0, patches.remaining[a] | patches.remaining[b]
     reasons = [
         touching & cut_free & ~remaining,
         borders.sums[:, COPLANAR] > 0,
         borders.sums[:, CURVATURE] > 0,
         touching & remaining,
+        np.ones_like(touching),
     ]
-    return np.select(reasons, list(EdgeKind)[:-1], EdgeKind.NEIGHBOUR)
+    return np.asarray(np.argmax(reasons, axis=0))
 
 
 def edge_weights(pairs: Ints, kinds: Ints) -> Floats:
     """w_ij = ω (1 / n_i + 1 / n_j) / 2, where n counts a patch's edges."""
     degree = np.bincount(pairs.ravel())
-    return np.asarray(PRIORS[kinds] * (1 / degree[pairs]).mean(axis=1))
+    return np.asarray(PRIORS[kinds] * (1 / degree[pairs[:, 0]] + 1 / degree[pairs[:, 1]]) / 2)

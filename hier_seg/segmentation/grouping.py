@@ -31,8 +31,9 @@ def join_patches(regions: Regions, borders: Borders, judge: Judge | None) -> tup
         if judge is None:
             group = components(len(regions), borders.pairs[borders.smooth])
         else:
-            asked = borders.only(borders.smooth | (regions.sizes[borders.pairs[:, 1]] < CRUMB))
-            needs = np.where(regions.sizes[asked.pairs[:, 1]] < CRUMB, for_crumbs, needed)
+            crumbs = regions.sizes[borders.ends[1]] < CRUMB
+            rows = borders.smooth | crumbs
+            asked, needs = borders.only(rows), np.where(crumbs[rows], for_crumbs, needed)
             group = _merge(regions, asked, judge(regions, asked, borders), needs)
         regions = regions.merged(group)
         borders = borders.merged(group, regions.sizes)
@@ -42,30 +43,26 @@ def join_patches(regions: Regions, borders: Borders, judge: Judge | None) -> tup
 def bond_patches(regions: Regions, borders: Borders, judge: Judge) -> Floats:
     """The log odds of each pair of patches, as last judged before the two came to be in one region."""
     # A region goes by the name of one of its patches, so the odds of unchanged pairs stay where they are.
-    table, names = np.empty((len(regions), len(regions)), np.float32), np.arange(len(regions))
-    ends, bonds, changed = borders.pairs, np.zeros(len(borders.pairs)), np.ones(len(regions), bool)
+    table, names = np.zeros((len(regions), len(regions)), np.float32), np.arange(len(regions))
+    (first, second), bonds, changed = borders.ends, np.zeros(len(borders.pairs)), np.ones(len(regions), bool)
     for needed in OBJECT_ROUNDS:
-        asked = borders.only(changed[borders.pairs[:, 0]] | changed[borders.pairs[:, 1]])
+        asked = borders.only(changed[borders.ends[0]] | changed[borders.ends[1]])
         if len(asked.pairs):
-            a, b = names[asked.pairs].T
+            a, b = names[asked.ends[0]], names[asked.ends[1]]
             table[a, b] = table[b, a] = judge(regions, asked, borders)
-            apart = ends[:, 0] != ends[:, 1]
-            bonds[apart] = table[*names[ends[apart]].T]
-        group = _merge(regions, borders, table[*names[borders.pairs].T], needed)
+            np.copyto(bonds, table[names[first], names[second]], where=first != second)
+        group = _merge(regions, borders, table[names[borders.ends[0]], names[borders.ends[1]]], needed)
         changed = np.bincount(group) > 1
         if changed.any():
-            regions, ends, names = (
-                regions.merged(group),
-                group[ends],
-                names[np.unique(group, return_index=True)[1]],
-            )
-            borders = borders.merged(group, regions.sizes)
+            regions, first, second = regions.merged(group), group[first], group[second]
+            borders, members, names = borders.merged(group, regions.sizes), names, np.empty(len(regions), int)
+            names[group] = members
     return bonds
 
 
 def _merge(regions: Regions, borders: Borders, odds: Floats, needed: float | Floats) -> Ints:
     sure = np.flatnonzero(odds > needed)
-    return _absorb(len(regions), borders.pairs[sure[np.argsort(-odds[sure], kind="stable")]])
+    return _absorb(len(regions), borders.pairs.take(sure[np.argsort(-odds[sure], kind="stable")], 0))
 
 
 @kernel

@@ -1,4 +1,8 @@
-"""How the pixel and graph loops are compiled."""
+"""How the pixel and graph loops are compiled, and a few that many stages share.
+
+Numba's cache does not notice a change to a kernel in another file. After editing one that is imported, delete
+the `__pycache__` folders.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -10,10 +14,21 @@ from hier_seg.arrays import Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+f32 = cast(Callable[[float], float], np.float32)
+"""Keeps a constant from widening an expression to float64, which would halve its vectors."""
+f64 = cast(Callable[[float], float], np.float64)
+u32 = cast(Callable[[int], int], np.uint32)
+"""Spares an index the test for a negative value."""
+
 
 def kernel(function: Function) -> Function:
     """Compile with Numba: cached on disk, free of the GIL, and free to vectorise. Inputs must be finite."""
     return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+
+
+def careful_kernel(function: Function) -> Function:
+    """The same for inputs that may hold NaN or infinity."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 @kernel

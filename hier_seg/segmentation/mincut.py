@@ -123,10 +123,11 @@ def cut_recursively(count: int, pairs: Ints, weights: Floats) -> tuple[Ints, Flo
     return parent, cost
 
 
+@kernel
 def flat_cut(parent: Ints, cost: Floats, leaf_count: int) -> Ints:
     """The group of each leaf, from 0: going down, the first node whose cut costs too much."""
-    top, parents, holds = list(range(len(parent))), parent.tolist(), (cost >= FLAT_CUT).tolist()
-    for node in reversed(range(len(parent))):
-        if parents[node] >= 0 and holds[top[parents[node]]]:
-            top[node] = top[parents[node]]
-    return np.asarray(np.unique(top[:leaf_count], return_inverse=True)[1])
+    top = np.arange(len(parent))
+    for node in range(len(parent) - 1, -1, -1):
+        if parent[node] >= 0 and cost[top[parent[node]]] >= FLAT_CUT:
+            top[node] = top[parent[node]]
+    return number_sets(top)[:leaf_count]

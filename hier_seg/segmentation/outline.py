@@ -4,64 +4,96 @@ import cv2
 import numpy as np
 
 from hier_seg.arrays import Floats, Ints
-from hier_seg.frame import resample_ids
-from hier_seg.segmentation.facets import Facets, neighbours
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.frame import Intrinsics, resample_ids
+from hier_seg.segmentation.facets import CROSS, Facets, neighbours
+from hier_seg.segmentation.kernel import f32, kernel, u32
 from hier_seg.segmentation.normals import Cloud
+from hier_seg.segmentation.vectors import vector_at
 
 STRAY_COST = 0.7
 """The cost, in standard deviations of depth, of taking the leaf of a cell one cell away."""
 BULGE = 0.3
 """How much of a cell's departure from its facet's plane is believed. Remaining points have no true plane."""
+FAR_OFF = f32(1e6)
+"""The inverse depth that a cell without a facet predicts, so that it never wins against one with a facet."""
+DOWN, RIGHT = np.array([0, 0, 1, 0, -1], np.float32), np.array([0, 1, 0, -1, 0], np.float32)
+"""Where the cells on offer lie: a pixel's own, then its `neighbours`."""
 
 
 def draw_leaves(cloud: Cloud, facets: Facets, leaf_of_facet: Ints) -> Ints:
     """The leaf of each fine pixel, or -1."""
-    depth, camera = cloud.depth, cloud.depth.camera
+    depth = cloud.depth
     coarse = np.append(leaf_of_facet, -1).astype(np.int16).take(facets.ids)
-    contested = (
-        cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > 0
-    )
-    leaves = resample_ids(coarse, *depth.fine.shape[::-1]).astype(np.int32)
-    # Each facet's inverse depth as a linear function of the column and the row.
+    cells = np.flatnonzero(cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, CROSS) > 0)
+    leaves = resample_ids(coarse, *depth.fine.shape[::-1]).copy()
+    offers, owners = _offers(cells, facets.ids, depth.sharp, coarse, _models(facets, depth.camera))
+    rows, columns = map(_subdivide, coarse.shape, leaves.shape)
+    _settle(leaves, cells, offers, owners, depth.fine, depth.noise, rows, columns)
+    return _where_measured(leaves, depth.fine)
+
+
+def _models(facets: Facets, camera: Intrinsics) -> Floats:
+    """Each facet's inverse depth as a linear function of the column, the row and 1; then its `BULGE`."""
     a, b, c = -facets.planes[:, :3].T / facets.planes[:, 3]
-    a, b = a / camera.fx, b / camera.fy
-    models = np.stack(
-        [a, b, c - a * camera.cx - b * camera.cy, np.where(facets.remaining, 1.0, BULGE)], axis=1
-    )
-    cells = np.flatnonzero(contested)
-    settle_cells(leaves, cells, depth.fine, depth.sharp, depth.noise, facets.ids, coarse, models)
-    np.putmask(leaves, depth.fine == 0, -1)
-    return leaves
+    a, b, bulges = a / camera.fx, b / camera.fy, np.where(facets.remaining, 1.0, BULGE)
+    return np.stack([a, b, c - a * camera.cx - b * camera.cy, bulges], axis=1, dtype=np.float32)
 
 
 @kernel
-def settle_cells(
-    leaves: Ints, cells: Ints, fine: Floats, w: Floats, noise: Floats, ids: Ints, coarse: Ints, models: Floats
-) -> None:
-    """Give each fine pixel of the cells to the neighbouring cell whose facet predicts its depth best."""
-    height, width = ids.shape
-    sv, su = fine.shape[0] / height, fine.shape[1] / width
-    # For each cell on offer: its predicted inverse depth as a x + b y + c, then its column and row.
-    offers, owners = np.empty((5, 5)), np.empty(5, np.int32)
-    for cell in cells:
-        v, u = divmod(cell, width)
-        count, scale = 0, 1 / noise[v, u]
-        for r, s in ((v, u), *neighbours(v, u, height, width)):
-            i = ids[r, s]
-            if i >= 0:
-                a, b, c, bulge = models[i, 0], models[i, 1], models[i, 2], models[i, 3]
-                offers[count, 0], offers[count, 1] = a, b
-                offers[count, 2] = c + bulge * (w[r, s] - a * s - b * r - c)
-                offers[count, 3], offers[count, 4], owners[count] = s, r, coarse[r, s]
-                count += 1
-        for fv in range(int(v * sv + 0.5), int((v + 1) * sv + 0.5)):
-            for fu in range(int(u * su + 0.5), int((u + 1) * su + 0.5)):
-                # The cell was sampled at the fine pixel under its centre.
-                y, x = v + (fv - int((v + 0.5) * sv)) / sv, u + (fu - int((u + 0.5) * su)) / su
-                best, leaf, seen = 1e9, -1, fine[fv, fu]
-                for k in range(count):
-                    error = abs(offers[k, 0] * x + offers[k, 1] * y + offers[k, 2] - seen) * scale
-                    cost = error + STRAY_COST * ((x - offers[k, 3]) ** 2 + (y - offers[k, 4]) ** 2)
-                    best, leaf = min(cost, best), owners[k] if cost < best else leaf
-                leaves[fv, fu] = leaf
+def _offers(cells: Ints, ids: Ints, w: Floats, coarse: Ints, models: Floats) -> tuple[Floats, Ints]:
+    """For each cell on offer: the a x + b y + c that it predicts at (x, y) from the cell, and its leaf."""
+    offers, owners = np.empty((len(cells), 5, 3), np.float32), np.empty((len(cells), 5), np.int16)
+    facets, seen, leaves, width = ids.ravel(), w.ravel(), coarse.ravel(), u32(ids.shape[1])
+    for i in range(len(cells)):
+        cell = u32(cells[i])
+        v, u, around = f32(cell // width), f32(cell % width), neighbours(cell, width, ids.size)
+        for k in range(5):
+            at = u32(around[k - 1] if k else cell)
+            facet = u32(max(facets[at], 0))
+            a, b, c = vector_at(models, facet, 0)
+            here = a * u + b * v + c
+            bulge = models[facet, 3] * (seen[at] - here - a * RIGHT[k] - b * DOWN[k])
+            offers[i, k, 0], offers[i, k, 1], owners[i, k] = a, b, leaves[at]
+            offers[i, k, 2] = here + bulge + FAR_OFF * f32(facets[at] < 0)
+    return offers, owners
+
+
+@kernel
+def _subdivide(cells: int, pixels: int) -> tuple[Ints, Floats]:
+    """Along one axis: each cell's first pixel, and each pixel's offset from where its cell was sampled."""
+    starts, offsets, scale = np.empty(cells + 1, np.uint32), np.empty(pixels, np.float32), pixels / cells
+    for cell in range(cells + 1):
+        starts[cell] = int(cell * scale + 0.5)
+    for cell in range(cells):
+        for pixel in range(starts[cell], starts[cell + 1]):
+            offsets[pixel] = (pixel - int((cell + 0.5) * scale)) / scale
+    return starts, offsets
+
+
+@kernel
+def _settle(
+    leaves: Ints, cells: Ints, offers: Floats, owners: Ints, fine: Floats, noise: Floats,
+    rows: tuple[Ints, Floats], columns: tuple[Ints, Floats],
+) -> None:  # fmt: skip
+    """Give each fine pixel of the cells the leaf of the offer that predicts its depth best."""
+    width, (first_row, ys), (first_column, xs) = u32(noise.shape[1]), rows, columns
+    for i in range(len(cells)):
+        v, u = u32(cells[i]) // width, u32(cells[i]) % width
+        stray = f32(STRAY_COST) * noise[v, u]
+        for fv in range(first_row[v], first_row[v + 1]):
+            for fu in range(first_column[u], first_column[u + 1]):
+                x, y, best, chosen = xs[fu], ys[fv], f32(1e9), 0
+                for k in range(5):
+                    error = abs(offers[i, k, 0] * x + offers[i, k, 1] * y + offers[i, k, 2] - fine[fv, fu])
+                    cost = error + stray * ((x - RIGHT[k]) ** 2 + (y - DOWN[k]) ** 2)
+                    best, chosen = min(cost, best), chosen + (cost < best) * (k - chosen)
+                leaves[fv, fu] = owners[i, chosen]
+
+
+@kernel
+def _where_measured(leaves: Ints, w: Floats) -> Ints:
+    measured = np.empty(w.shape, np.int32)
+    for v in range(w.shape[0]):
+        for u in range(w.shape[1]):
+            measured[v, u] = leaves[v, u] if w[v, u] > 0 else -1
+    return measured

@@ -9,24 +9,46 @@ import math
 import numpy as np
 
 from hier_seg.arrays import Floats, Ints
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.segmentation.kernel import f64, kernel, u32
 
 RIDGE = 1e-7
 """Makes a region that is one pixel thin face the camera."""
 
 
 @kernel
-def plane_moments(ids: Ints, count: int, points: Floats, w: Floats) -> Floats:
-    """For each id, the sums of 1, x, y, w, xx, xy, yy, xw, yw and ww. Negative ids are left out."""
-    sums = np.zeros((count, 10))
-    for v in range(ids.shape[0]):
-        for u in range(ids.shape[1]):
-            if ids[v, u] >= 0:
-                d = np.float64(w[v, u])
-                x, y = points[0, v, u] * d, points[1, v, u] * d
-                terms = (1.0, x, y, d, x * x, x * y, y * y, x * d, y * d, d * d)
-                for column in range(10):
-                    sums[ids[v, u], column] += terms[column]
+def find_runs(ids: Ints) -> Ints:
+    """The stretches of one id along the rows, as (id, row, first column, end). Negative ids are left out.
+
+    Sums over regions go run by run, since a run's sums stay in registers.
+    """
+    height, width = ids.shape
+    runs, ends, count = np.empty((ids.size, 4), np.uint32), np.empty(width, np.uint32), 0
+    for v in range(height):
+        changes = 0
+        for u in range(1, width):
+            ends[u32(changes)] = u
+            changes += ids[v, u] != ids[v, u - 1]
+        ends[changes], start = width, 0
+        for k in range(changes + 1):
+            runs[count, 0], runs[count, 1], runs[count, 2], runs[count, 3] = ids[v, start], v, start, ends[k]
+            count, start = count + (ids[v, start] >= 0), ends[k]
+    return runs[:count]
+
+
+@kernel
+def plane_moments(runs: Ints, count: int, inverse_depth: Floats, rays: tuple[Floats, Floats]) -> Floats:
+    """For each id, the sums of 1, x, y, w, xx, xy, yy, xw, yw and ww."""
+    sums, (columns, rows) = np.zeros((count, 10)), rays
+    for run in range(len(runs)):
+        i, v, start, end = runs[run, 0], runs[run, 1], runs[run, 2], runs[run, 3]
+        x = w = xx = xw = ww = 0.0
+        for u in range(start, end):
+            ray, near = f64(columns[u]), f64(inverse_depth[v, u])
+            x, w, xx, xw, ww = x + ray, w + near, xx + ray * ray, xw + ray * near, ww + near * near
+        n, y = f64(end - start), f64(rows[v])
+        terms = (n, x, n * y, w, xx, x * y, n * y * y, xw, y * w, ww)
+        for column in range(10):
+            sums[i, column] += terms[column]
     return sums
 
 
@@ -46,10 +68,3 @@ def fit_planes(moments: Floats) -> Floats:
         planes[i, 3] = distance
         planes[i, 4] = math.sqrt(max(ww - a * xw - b * yw, 0.0)) * distance / w
     return planes
-
-
-@kernel
-def height_above(planes: Floats, plane: int, points: Floats, v: int, u: int) -> float:
-    """How far a pixel's point lies in front of a plane, in metres."""
-    along = planes[plane, 0] * points[0, v, u] + planes[plane, 1] * points[1, v, u]
-    return along + planes[plane, 2] * points[2, v, u] + planes[plane, 3]

@@ -1,7 +1,10 @@
 """Ückermann's hierarchical segmentation, from a depth image to a forest of segments."""
 
+from functools import cache
+
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.frame import Frame
@@ -23,6 +26,13 @@ WEAKEST_BOND = -3.0
 """Log odds. A pair that is judged less likely has no edge."""
 BOND_GAIN = 2.0
 """An edge's weight is the paper's times its odds to this power, so the paper decides the doubtful cases."""
+WORKING_BYTES = 16_000_000
+"""More than the arrays of one frame take together."""
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class Segmenter:
@@ -32,6 +42,9 @@ class Segmenter:
         """With `judge=None`, nothing learned is used: only the paper's rules."""
         self._judge = judge
         self._temporal = TemporalFilter()
+        # Once glibc has freed a block this large, it keeps as much for reuse (see mallopt(3)). Otherwise it
+        # returns each frame's arrays to the system, and faulting them in again takes a third of the time.
+        np.empty(WORKING_BYTES, np.uint8)
 
     def reset(self) -> None:
         """Forget earlier frames."""
@@ -40,7 +53,8 @@ class Segmenter:
     def segment(self, frame: Frame) -> SegmentTree:
         """The forest of one frame. It has no leaves if the frame has no depth."""
         timings: dict[str, float] = {}
-        with timed(timings, "total"):
+        # BLAS would wake its threads for the judge's small products, and on a busy robot wait for them.
+        with timed(timings, "total"), _thread_pools().limit(limits=1, user_api="blas"):
             return self._segment(frame, timings)
 
     def _segment(self, frame: Frame, timings: dict[str, float]) -> SegmentTree:

@@ -5,41 +5,48 @@ import math
 import numpy as np
 
 from hier_seg.arrays import Floats, Ints
-from hier_seg.segmentation.kernel import kernel
-from hier_seg.segmentation.regions import SAMPLES, Regions
+from hier_seg.segmentation.kernel import f32, f64, kernel, u32
+from hier_seg.segmentation.regions import NORMAL, POINT, SAMPLES, Regions
+from hier_seg.segmentation.vectors import Vector, dot, minus, perpendiculars
 
 FRONT, BEHIND, DEPTH = range(3)
-"""The columns of `sides`."""
+"""The rows of `sides`."""
 FREE, HIDDEN, OWN, UNSEEN = range(4)
-"""The columns of `sight_lines`."""
-CUT_DISTANCE = 0.005
-"""Metres, beyond the noise, by which a point must stand off a plane to be on one side of it."""
-
-
-def margins(regions: Regions) -> Floats:
-    return np.asarray(CUT_DISTANCE + 2 * regions.noise, np.float32)
+"""The rows of `sight_lines`."""
+BLOCK = 8
+"""Samples of one region that are held in registers while the other region's pass by as vectors."""
+PARTNERS = (np.arange(SAMPLES) * 13 % SAMPLES).astype(np.uint8)
+SHARES = (0.2 + 0.2 * (np.arange(SAMPLES) % 4)).astype(np.float32)
+"""A sight line passes between a sample of one region and its partner in the other, this near the first."""
 
 
 @kernel
-def sides(samples: Floats, first: Ints, second: Ints, margin: Floats) -> Floats:
-    """Where the second region lies from the first one's tangent planes.
+def sample_at(samples: Floats, region: int, row: int, k: int) -> Vector:
+    """A region's k-th point, normal or colour."""
+    i, first, j = u32(region), np.uint8(row), np.uint64(k)
+    return samples[i, first, j], samples[i, first + 1, j], samples[i, first + 2, j]
+
+
+@kernel
+def sides(samples: Floats, first: Ints, second: Ints, margins: Floats) -> Floats:
+    """Where the second region lies from every other tangent plane of the first.
 
     The shares of it in front and behind, and how far in front on average. Of a convex body, none is in front.
     """
-    out = np.empty((len(first), 3), np.float32)
+    out, count = np.empty((3, len(first)), np.float32), SAMPLES * SAMPLES / 2
     for pair in range(len(first)):
-        a, b, limit = samples[first[pair]], samples[second[pair]], margin[second[pair]]
-        front = behind = depth = np.float32(0)
-        for i in range(0, SAMPLES, 2):
-            nx, ny, nz = a[3, i], a[4, i], a[5, i]
-            offset = nx * a[0, i] + ny * a[1, i] + nz * a[2, i]
+        a, b, margin = first[pair], second[pair], margins[second[pair]]
+        front = behind = depth = f32(0)
+        for start in range(0, SAMPLES, 2 * BLOCK):
             for j in range(SAMPLES):
-                height = nx * b[0, j] + ny * b[1, j] + nz * b[2, j] - offset
-                front += np.float32(height > limit)
-                behind += np.float32(height < -limit)
-                depth += max(height, np.float32(0))
-        count = SAMPLES * SAMPLES / 2
-        out[pair, FRONT], out[pair, BEHIND], out[pair, DEPTH] = front / count, behind / count, depth / count
+                for k in range(BLOCK):
+                    facing = sample_at(samples, a, NORMAL, start + 2 * k)
+                    offset = dot(facing, sample_at(samples, a, POINT, start + 2 * k))
+                    height = dot(facing, sample_at(samples, b, POINT, j)) - offset
+                    front += f32(height > margin)
+                    behind += f32(height < -margin)
+                    depth += max(height, f32(0))
+        out[FRONT, pair], out[BEHIND, pair], out[DEPTH, pair] = front / count, behind / count, depth / count
     return out
 
 
@@ -49,81 +56,90 @@ def nearest_distances(samples: Floats, pairs: Ints, row: int) -> Floats:
 
     They are compared in the three rows from `row` on.
     """
-    out = np.empty((len(pairs), 2), np.float32)
-    a, b = np.empty((3, SAMPLES), np.float32), np.empty((3, SAMPLES), np.float32)
-    least = np.empty(SAMPLES, np.float32)
+    out, least = np.empty((2, len(pairs)), np.float32), np.empty(SAMPLES, np.float32)
     for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
         for j in range(SAMPLES):
             least[j] = 1e9
-            for axis in range(3):
-                a[axis, j] = samples[pairs[pair, 0], row + axis, j]
-                b[axis, j] = samples[pairs[pair, 1], row + axis, j]
-        for i in range(SAMPLES):
+        for start in range(0, SAMPLES, BLOCK):
             for j in range(SAMPLES):
-                x, y, z = a[0, i] - b[0, j], a[1, i] - b[1, j], a[2, i] - b[2, j]
-                least[j] = min(least[j], x * x + y * y + z * z)
-        closest, total = least[0], np.float32(0)
+                square = least[j]
+                for k in range(BLOCK):
+                    apart = minus(sample_at(samples, a, row, start + k), sample_at(samples, b, row, j))
+                    square = min(square, dot(apart, apart))
+                least[j] = square
+        closest, total = least[0], f32(0)
         for j in range(SAMPLES):
             closest, total = min(closest, least[j]), total + least[j]
-        out[pair, 0], out[pair, 1] = math.sqrt(closest), math.sqrt(total / SAMPLES)
+        out[0, pair], out[1, pair] = math.sqrt(closest), math.sqrt(total / SAMPLES)
     return out
 
 
 def sight_lines(regions: Regions, pairs: Ints) -> Floats:
     """What the camera sees where the two regions would join: the shares of points between them that are in
     free space, behind something else, on or behind one of the two, and without data."""
-    view, camera = regions.view, regions.view.cloud.depth.camera
-    pinhole = np.array([camera.fx, camera.fy, camera.cx, camera.cy], np.float32)
-    z = view.cloud.points[2]
-    return _sight_lines(
-        regions.samples, pairs, margins(regions), z, view.facets.ids, regions.of_facet, pinhole
-    )
+    depth, camera = regions.view.cloud.depth, regions.view.cloud.depth.camera
+    pinhole = np.array([camera.fx, camera.fy, camera.cx + 0.5, camera.cy + 0.5], np.float32)
+    pixels, z = _between(regions.samples, pairs, pinhole, camera.width, camera.height)
+    ids, w = regions.view.facets.ids.ravel(), depth.sharp.ravel()
+    return _look(pixels, z, pairs, regions.margins, w, ids, regions.of_facet)
 
 
 @kernel
-def _sight_lines(
-    samples: Floats, pairs: Ints, margin: Floats, z: Floats, ids: Ints, region_of: Ints, pinhole: Floats
-) -> Floats:
-    out = np.zeros((len(pairs), 4), np.float32)
+def _between(samples: Floats, pairs: Ints, pinhole: Floats, width: int, height: int) -> tuple[Ints, Floats]:
+    """The pixels and the depths of points between each pair of regions."""
+    pixels, depths = np.empty((len(pairs), SAMPLES), np.uint32), np.empty((len(pairs), SAMPLES), np.float32)
+    fx, fy, cx, cy, far = pinhole[0], pinhole[1], pinhole[2], pinhole[3], np.empty((3, SAMPLES), np.float32)
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
-        for i in range(SAMPLES):
-            j, t = i * 13 % SAMPLES, 0.2 + 0.2 * (i % 4)
-            x = samples[a, 0, i] * t + samples[b, 0, j] * (1 - t)
-            y = samples[a, 1, i] * t + samples[b, 1, j] * (1 - t)
-            depth = samples[a, 2, i] * t + samples[b, 2, j] * (1 - t)
-            v, u = (
-                int(pinhole[1] * y / depth + pinhole[3] + 0.5),
-                int(pinhole[0] * x / depth + pinhole[2] + 0.5),
-            )
-            v, u = min(max(v, 0), z.shape[0] - 1), min(max(u, 0), z.shape[1] - 1)
-            if ids[v, u] < 0:
-                out[pair, UNSEEN] += 1 / SAMPLES
-            elif region_of[ids[v, u]] == a or region_of[ids[v, u]] == b:
-                out[pair, OWN] += 1 / SAMPLES
-            elif z[v, u] > depth + margin[a]:
-                out[pair, FREE] += 1 / SAMPLES
-            elif z[v, u] < depth - margin[a]:
-                out[pair, HIDDEN] += 1 / SAMPLES
+        for k in range(SAMPLES):
+            far[0, k], far[1, k], far[2, k] = sample_at(samples, b, POINT, PARTNERS[k])
+        for k in range(samples.shape[2]):
+            (x, y, z), t, rest = sample_at(samples, a, POINT, k), SHARES[k], f32(1) - SHARES[k]
+            x, y, z = x * t + far[0, k] * rest, y * t + far[1, k] * rest, z * t + far[2, k] * rest
+            u = min(max(fx * x / z + cx, f32(0)), f32(width - 1))
+            v = min(max(fy * y / z + cy, f32(0)), f32(height - 1))
+            pixels[pair, k], depths[pair, k] = np.int32(v) * np.int32(width) + np.int32(u), z
+    return pixels, depths
+
+
+@kernel
+def _look(
+    pixels: Ints, depths: Floats, pairs: Ints, margins: Floats, w: Floats, ids: Ints, region_of: Ints
+) -> Floats:
+    """Compare those depths with the inverse depths `w` that were seen at the pixels."""
+    out, one = np.empty((4, len(pairs)), np.float32), f32(1)
+    for pair in range(len(pairs)):
+        a, b, margin = pairs[pair, 0], pairs[pair, 1], margins[pairs[pair, 0]]
+        free = hidden = own = unseen = 0
+        for k in range(SAMPLES):
+            pixel, z = pixels[pair, k], depths[pair, k]
+            seen, region = ids[pixel] >= 0, region_of[max(ids[pixel], 0)]
+            other = seen & (region != a) & (region != b)
+            free += other & (w[pixel] * (z + margin) < one)
+            hidden += other & (w[pixel] * (z - margin) > one)
+            own, unseen = own + (seen ^ other), unseen + (not seen)
+        out[FREE, pair], out[HIDDEN, pair] = free / SAMPLES, hidden / SAMPLES
+        out[OWN, pair], out[UNSEEN, pair] = own / SAMPLES, unseen / SAMPLES
     return out
 
 
 @kernel
-def axis_moments(samples: Floats, across: Floats) -> Floats:
-    """Sums for `fit_axes`, in the two level directions that are the rows of `across`."""
-    sums = np.zeros((len(samples), 9))
+def axis_moments(samples: Floats, up: Vector) -> Floats:
+    """Sums for `fit_axes`, in two directions at right angles to `up`."""
+    sums, (right, ahead) = np.empty((len(samples), 9)), perpendiculars(up)
     for region in range(len(samples)):
-        for k in range(SAMPLES):
-            x = y = nx = ny = 0.0
-            for axis in range(3):
-                x += across[0, axis] * samples[region, axis, k]
-                y += across[1, axis] * samples[region, axis, k]
-                nx += across[0, axis] * samples[region, 3 + axis, k]
-                ny += across[1, axis] * samples[region, 3 + axis, k]
+        yy = xy = xx = ym = xm = mm = xs = ys = 0.0
+        for k in range(samples.shape[2]):
+            point, facing = sample_at(samples, region, POINT, k), sample_at(samples, region, NORMAL, k)
+            x, y = f64(dot(right, point)), f64(dot(ahead, point))
+            nx, ny = f64(dot(right, facing)), f64(dot(ahead, facing))
             moment = x * ny - y * nx
-            terms = (ny * ny, -nx * ny, nx * nx, ny * moment, -nx * moment, moment * moment, x, y, 1.0)
-            for column in range(9):
-                sums[region, column] += terms[column]
+            yy, xy, xx, xs, ys = yy + ny * ny, xy - nx * ny, xx + nx * nx, xs + x, ys + y
+            ym, xm, mm = ym + ny * moment, xm - nx * moment, mm + moment * moment
+        terms = (yy, xy, xx, ym, xm, mm, xs, ys, float(SAMPLES))
+        for column in range(9):
+            sums[region, column] = terms[column]
     return sums
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from hier_seg.arrays import Floats
 from hier_seg.frame import MIN_SIDE, Frame, Intrinsics
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.segmentation.kernel import careful_kernel, f32, kernel
 
 FINE_PIXELS = 640 * 480
 """Leaves are drawn at no more than this size."""
@@ -45,8 +45,6 @@ class InverseDepth:
     smooth: Floats
     noise: Floats
     """The standard deviation of `sharp`."""
-    roughness: Floats
-    """The noise of depth over the width of a pixel, which is what upsets normals."""
     camera: Intrinsics
 
 
@@ -76,43 +74,71 @@ class TemporalFilter:
 def smooth_depth(frame: Frame, temporal: TemporalFilter) -> InverseDepth:
     """All three stages."""
     camera = _at_most(frame.intrinsics, COARSE_PIXELS)
-    depth = _sample(frame.depth, _at_most(frame.intrinsics, FINE_PIXELS))
-    with np.errstate(all="ignore"):
-        fine = np.where((depth > NEAREST) & (depth < FARTHEST), 1 / depth, np.float32(0))
+    fine = _invert(_sample(frame.depth, _at_most(frame.intrinsics, FINE_PIXELS)))
     sharp = _sample(np.asarray(cv2.medianBlur(fine, 3), np.float32), camera)
-    step = max(depth_step(fine), FINEST_STEP)
-    noise = np.sqrt(KINECT_NOISE**2 + np.square(step * sharp * sharp) / 12)
-    roughness = noise * float(camera.fx) / np.maximum(sharp, 1 / FARTHEST)
+    noise, roughness = _noise(sharp, max(depth_step(fine), FINEST_STEP), float(camera.fx))
     smooth = sharp = temporal(sharp, noise, frame.stamp)
     for stride, rough in GAUSSIAN_PASSES:
         for offset in (stride, stride * camera.width):
             smooth = blur(smooth, noise, roughness, offset, rough)
-    return InverseDepth(fine, sharp, smooth, noise, roughness, camera)
+    return InverseDepth(fine, sharp, smooth, noise, camera)
 
 
 def depth_step(w: Floats) -> float:
     """The step in metres to which depth was rounded, judged by the smallest changes down some columns."""
-    above, below = w[:-1, ::16], w[1:, ::16]
-    changed = (above > 0) & (below > 0) & (above != below)
-    changes = np.abs(1 / above[changed] - 1 / below[changed])
-    changes = changes[changes < COARSEST_STEP]
+    changes = _changes(w)
     rank = len(changes) // 20
     return float(np.partition(changes, rank)[rank]) if rank else 0.0
+
+
+@careful_kernel
+def _invert(depth: Floats) -> Floats:
+    w = np.empty(depth.shape, np.float32)
+    for v in range(depth.shape[0]):
+        for u in range(depth.shape[1]):
+            measured = (depth[v, u] > f32(NEAREST)) & (depth[v, u] < f32(FARTHEST))
+            w[v, u] = f32(1) / depth[v, u] if measured else f32(0)
+    return w
+
+
+@kernel
+def _changes(w: Floats) -> Floats:
+    """The changes of depth from row to row that may be rounding, in every 16th column."""
+    changes, count = np.empty(w.size // 8, np.float32), 0
+    for v in range(1, w.shape[0]):
+        for u in range(0, w.shape[1], 16):
+            change, product = abs(w[v, u] - w[v - 1, u]), w[v, u] * w[v - 1, u]
+            changes[count] = change / max(product, f32(1e-9))
+            count += (change > 0) & (change < COARSEST_STEP * product)
+    return changes[:count]
+
+
+@kernel
+def _noise(w: Floats, step: float, focal: float) -> tuple[Floats, Floats]:
+    """The deviation of `w`, and the roughness: that of depth over a pixel's width, which upsets normals."""
+    noise, roughness = np.empty_like(w), np.empty_like(w)
+    for v in range(w.shape[0]):
+        for u in range(w.shape[1]):
+            rounding = f32(step / math.sqrt(12)) * w[v, u] * w[v, u]
+            noise[v, u] = math.sqrt(f32(KINECT_NOISE**2) + rounding * rounding)
+            roughness[v, u] = noise[v, u] * f32(focal) / max(w[v, u], f32(1 / FARTHEST))
+    return noise, roughness
 
 
 @kernel
 def blur(w: Floats, noise: Floats, roughness: Floats, offset: int, min_roughness: float) -> Floats:
     """One 1-2-1 pass between pixels `offset` apart in memory, except across holes and jumps."""
-    out = w.copy()
-    flat = w.ravel()
-    before, centre, after, result = flat, flat[offset:], flat[2 * offset :], out.ravel()[offset:]
+    flat, out = w.ravel(), np.empty(w.size, np.float32)
+    for i in range(offset):
+        out[i], out[-1 - i] = flat[i], flat[-1 - i]
+    before, centre, after, result = flat, flat[offset:], flat[2 * offset :], out[offset:]
     sigma, rough = noise.ravel()[offset:], roughness.ravel()[offset:]
     for i in range(len(after)):
         bend = before[i] + after[i] - centre[i] - centre[i]
-        measured = min(before[i], centre[i], after[i]) > 0
-        blurred = measured & (abs(bend) < JUMP * sigma[i]) & (rough[i] >= min_roughness)
-        result[i] = centre[i] + np.float32(0.25) * bend * np.float32(blurred)
-    return out
+        measured = min(before[i], centre[i], after[i]) > f32(0)
+        smooth = (abs(bend) < f32(JUMP) * sigma[i]) & (rough[i] >= f32(min_roughness))
+        result[i] = centre[i] + f32(0.25) * bend * f32(measured & smooth)
+    return out.reshape(w.shape)
 
 
 def _at_most(camera: Intrinsics, pixels: int) -> Intrinsics:

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Ints
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.segmentation.borders import Borders
 from hier_seg.segmentation.grouping import Judge
-from hier_seg.segmentation.regions import AREA, POINT, Regions
+from hier_seg.segmentation.kernel import kernel
+from hier_seg.segmentation.regions import AREA, POINT, SAMPLES, Regions
+from hier_seg.segmentation.shapes import sample_at
+from hier_seg.segmentation.vectors import dot, height_above, minus, norm, plane_at, vector_at
 
 MIN_AREA = 0.2
 """Square metres: more than the face of a large box, less than what is seen of a small table."""
@@ -32,28 +35,33 @@ SPECK = 40
 
 def find_supports(regions: Regions) -> tuple[Bools, Bools]:
     """Which regions are large planes, and which are either that or a piece of one seen between objects."""
-    planes, centres, areas, view = (
-        regions.planes,
-        regions.means[:, POINT],
-        regions.sums[:, AREA],
-        regions.view,
-    )
-    unevenness = planes[:, 4] / (regions.noise + 1.5 * WARP * regions.radii * centres[:, 2])
-    level = planes[:, :3] @ view.ground[:3] > PARALLEL_DOT
-    areas = areas * np.where(_cut_off(regions), np.where(level, *UNSEEN), 1)
+    planes, means, sizes, view = regions.planes, regions.means, regions.sizes, regions.view
+    unevenness = planes[:, 4] / (regions.noise + 1.5 * WARP * regions.radii * means[:, POINT + 2])
+    level = planes[:, :3] @ view.ground[0] > PARALLEL_DOT
+    areas = regions.sums[:, AREA] * np.where(_cut_off(regions), np.where(level, *UNSEEN), 1)
     seeds = np.flatnonzero((unevenness < 1) & (areas > np.where(level, MIN_PART, MIN_WALL)))
-    heights = np.abs(planes[seeds, :3] @ centres.T + planes[seeds, 3:4])
-    distances = np.linalg.norm(centres - centres[seeds, None], axis=2)
-    pieces = (
-        (unevenness < 1.5)
-        & (heights < 0.002 + 1.5 * regions.noise + WARP * distances * centres[:, 2])
-        & (distances < PIECE_REACH * regions.radii[seeds, None])
-        & ((planes[seeds, :3] @ planes[:, :3].T > PARALLEL_DOT) | (regions.sizes < SPECK))
-    )
-    enough = (pieces @ areas > MIN_AREA) | (pieces @ regions.sizes > MIN_SHARE * view.facets.ids.size)
+    pieces = (unevenness < 1.5) & _in_plane(seeds, planes, means, regions.radii, regions.noise, sizes)
+    enough = (pieces @ areas > MIN_AREA) | (pieces @ sizes > MIN_SHARE * view.facets.ids.size)
     large = np.zeros(len(regions), bool)
     large[seeds[enough]] = True
     return large, large | pieces[enough].any(axis=0)
+
+
+@kernel
+def _in_plane(
+    seeds: Ints, planes: Floats, means: Floats, radii: Floats, noise: Floats, sizes: Floats
+) -> Bools:
+    """(seeds, regions): which regions lie near a seed, and in its plane."""
+    found = np.empty((len(seeds), len(planes)), np.bool_)
+    for row, seed in enumerate(seeds):
+        plane, middle = plane_at(planes, seed), vector_at(means, seed, POINT)
+        for i in range(len(planes)):
+            centre = vector_at(means, i, POINT)
+            distance = norm(minus(centre, middle))
+            flush = abs(height_above(plane, centre)) < 0.002 + 1.5 * noise[i] + WARP * distance * centre[2]
+            parallel = dot(plane[0], vector_at(planes, i, 0)) > PARALLEL_DOT
+            found[row, i] = flush & (distance < PIECE_REACH * radii[seed]) & (parallel | (sizes[i] < SPECK))
+    return found
 
 
 def number_objects(
@@ -73,7 +81,7 @@ def number_objects(
 
 def _ripples(groups: Regions, borders: Borders, supports: Bools, judge: Judge) -> Ints:
     """The groups that lie along a larger supporting surface and are judged to be it: flaws in its depth."""
-    a, b = borders.pairs.T
+    a, b = borders.ends
     normals = groups.planes[:, :3]
     along = ((normals[a] * normals[b]).sum(axis=1) > RIPPLE_DOT) | (groups.sizes[b] < SPECK)
     asked = borders.only(supports[a] & ~supports[b] & along)
@@ -83,6 +91,17 @@ def _ripples(groups: Regions, borders: Borders, supports: Bools, judge: Judge) -
 def _cut_off(regions: Regions) -> Bools:
     """Which regions have an eighth of their points on the image's rim."""
     camera = regions.view.cloud.depth.camera
-    pixels = camera.project(regions.samples[:, POINT].swapaxes(1, 2)) / (camera.width, camera.height)
-    on_rim = np.abs(pixels - 0.5) > 0.5 - RIM
-    return np.asarray((on_rim[..., 0] | on_rim[..., 1]).mean(axis=1) >= 1 / 8)
+    left, right = ((share * camera.width - camera.cx) / camera.fx for share in (RIM, 1 - RIM))
+    top, bottom = ((share * camera.height - camera.cy) / camera.fy for share in (RIM, 1 - RIM))
+    return _count_outside(regions.samples, left, right, top, bottom) >= SAMPLES / 8
+
+
+@kernel
+def _count_outside(samples: Floats, left: float, right: float, top: float, bottom: float) -> Ints:
+    """How many samples of each region lie outside these bounds on x / z and y / z."""
+    counts = np.zeros(len(samples), np.int64)
+    for region in range(len(samples)):
+        for k in range(SAMPLES):
+            x, y, z = sample_at(samples, region, POINT, k)
+            counts[region] += (x < left * z) | (x > right * z) | (y < top * z) | (y > bottom * z)
+    return counts

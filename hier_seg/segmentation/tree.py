@@ -34,7 +34,7 @@ class SegmentTree:
 
     def object_image(self, width: int, height: int) -> Ints:
         """uint16: each pixel's object, or 0 for no data or a supporting surface."""
-        return np.append(self.objects, 0).astype(np.uint16)[self.leaf_image(width, height)]
+        return resample_ids(np.append(self.objects, 0).astype(np.uint16).take(self.leaves), width, height)
 
     def accumulate(self, by_leaf: Floats) -> Floats:
         """Sum values (leaves, ...) bottom-up into values (nodes, ...)."""

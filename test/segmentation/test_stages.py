@@ -4,17 +4,22 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.lib.recfunctions import structured_to_unstructured
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from hier_seg.segmentation import borders as border
 from hier_seg.segmentation import shapes
-from hier_seg.segmentation.affinity import dense_relu
+from hier_seg.segmentation.affinity import SUREST, load_affinity
 from hier_seg.segmentation.facets import find_facets
 from hier_seg.segmentation.normals import make_cloud
-from hier_seg.segmentation.planes import fit_planes, plane_moments
+from hier_seg.segmentation.planes import find_runs, fit_planes, plane_moments
 from hier_seg.segmentation.regions import COLOR, POINT, Regions
 from hier_seg.segmentation.smoothing import TemporalFilter, blur, depth_step, smooth_depth
+from hier_seg.segmentation.vectors import perpendiculars
 from hier_seg.sim.clutter import clutter
 
 NORMAL = np.array([0.36, -0.48, -0.8])
@@ -22,6 +27,10 @@ NORMAL = np.array([0.36, -0.48, -0.8])
 
 def cloud_of(frame):
     return make_cloud(smooth_depth(frame, TemporalFilter()))
+
+
+def fields(cloud, *names):
+    return structured_to_unstructured(cloud.points[list(names)]).reshape(*cloud.edges.shape, -1)
 
 
 @pytest.fixture
@@ -77,7 +86,7 @@ def test_normals_are_the_cross_product_of_the_tangents(slope):
     cloud, points = cloud_of(slope), slope.points()
     cross = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))
     expected = cross / np.linalg.norm(cross, axis=-1, keepdims=True)
-    np.testing.assert_allclose(cloud.normals.transpose(1, 2, 0)[9:-9, 9:-9], expected[9:-9, 9:-9], atol=0.003)
+    np.testing.assert_allclose(fields(cloud, "nx", "ny", "nz")[9:-9, 9:-9], expected[9:-9, 9:-9], atol=0.003)
     assert cloud.edges[9:-9, 9:-9].max() < 0.01
 
 
@@ -98,25 +107,48 @@ def test_a_wire_before_a_wall_grows_into_a_region_of_remaining_points(frame_of):
     assert (facets.ids == facets.ids[100, 100]).sum() == pytest.approx(200, abs=6)
 
 
+@given(arrays(np.int32, st.tuples(st.integers(1, 6), st.integers(1, 9)), elements=st.integers(-1, 2)))
+def test_runs_cover_each_pixel_with_an_id_once(ids):
+    drawn = np.full_like(ids, -1)
+    for i, row, start, end in find_runs(ids).tolist():
+        drawn[row, start:end] += i + 1
+    np.testing.assert_array_equal(drawn, ids)
+
+
 def test_a_plane_is_fitted_from_sums(slope):
-    ids, points = np.zeros((240, 320), np.int32), slope.points().transpose(2, 0, 1).copy()
-    assert fit_planes(plane_moments(ids, 1, points, 1 / slope.depth))[0] == pytest.approx(
-        [*NORMAL, 1, 0], abs=1e-3
-    )
+    runs = find_runs(np.zeros((240, 320), np.int32))
+    moments = plane_moments(runs, 1, 1 / slope.depth, slope.intrinsics.rays)
+    assert fit_planes(moments)[0] == pytest.approx([*NORMAL, 1, 0], abs=1e-3)
 
 
 def test_merged_regions_measure_their_own_pixels(regions):
     merged = regions.merged(np.arange(len(regions)) % 7)
-    view = merged.view
+    view, (up, distance) = merged.view, merged.view.ground
     for index in range(7):
         mask = (view.facets.ids >= 0) & (view.facets.ids % 7 == index)
-        points = view.cloud.points[:, mask].T
-        np.testing.assert_allclose(merged.means[index, POINT], points.mean(axis=0, dtype=float), atol=1e-6)
-        np.testing.assert_allclose(merged.means[index, COLOR], view.color[mask].mean(axis=0))
-        assert merged.high[index] == pytest.approx(
-            (points @ view.ground[:3]).max() + view.ground[3], abs=1e-5
-        )
-        assert cdist(merged.samples[index, POINT].T, points).min(axis=1).max() < 1e-6
+        points = fields(view.cloud, "x", "y", "z")[mask].astype(float)
+        heights, means = points @ up + distance, merged.means[index]
+        np.testing.assert_allclose(means[POINT:][:3], points.mean(axis=0), atol=1e-6)
+        np.testing.assert_allclose(means[COLOR:][:3], view.colors[mask.ravel()].mean(axis=0))
+        assert merged.radii[index] == pytest.approx(np.sqrt(points.var(axis=0).sum()), abs=1e-4)
+        assert merged.heights[index] == pytest.approx([heights.min(), heights.max()], abs=1e-5)
+        assert cdist(merged.samples[index, :3].T, points).min(axis=1).max() < 1e-6
+
+
+def test_merged_borders_add_up_and_keep_track_of_which_side_is_nearer(regions):
+    found, group = border.Borders.of(regions), np.arange(len(regions)) % 7
+    merged = found.merged(group, regions.merged(group).sizes)
+
+    def nearer(pairs, sums):
+        table = np.zeros((7, 7))
+        np.add.at(table, tuple(pairs.T), sums[:, border.FIRST_NEARER])
+        np.add.at(table, tuple(pairs.T[::-1]), sums[:, border.SECOND_NEARER])
+        return table
+
+    expected = nearer(group[found.pairs], found.sums) * (1 - np.eye(7))
+    assert (expected != expected.T).any()
+    np.testing.assert_array_equal(nearer(merged.pairs, merged.sums), expected)
+    assert len(set(map(frozenset, merged.pairs.tolist()))) == len(merged.pairs)
 
 
 def test_borders_count_the_neighbouring_pixels_of_each_pair(regions):
@@ -129,16 +161,20 @@ def test_borders_count_the_neighbouring_pixels_of_each_pair(regions):
 
 
 def test_sides_and_distances_of_samples_agree_with_numpy(regions):
-    samples, margin, a, b = regions.samples, shapes.margins(regions), np.arange(20), np.arange(20) + 1
-    between = samples[b, POINT, None, :] - samples[a, POINT, ::2, None]
+    samples, margin, a, b = regions.samples, regions.margins, np.arange(20), np.arange(20) + 1
+    between = samples[b, :3, None, :] - samples[a, :3, ::2, None]
     heights = (samples[a, 3:6, ::2, None] * between).sum(axis=1).reshape(20, -1)
-    expected = np.mean([heights > margin[b, None], heights < -margin[b, None], heights.clip(0)], axis=2).T
+    expected = np.mean([heights > margin[b, None], heights < -margin[b, None], heights.clip(0)], axis=2)
     np.testing.assert_allclose(shapes.sides(samples, a, b, margin), expected, atol=0.003)
-    least = np.array([cdist(samples[i, POINT].T, samples[i + 1, POINT].T).min(axis=0) for i in a])
-    expected = np.stack([least.min(axis=1), np.sqrt(np.square(least).mean(axis=1))], axis=1)
-    np.testing.assert_allclose(
-        shapes.nearest_distances(samples, np.stack([a, b], axis=1), 0), expected, rtol=1e-4
-    )
+    least = np.array([cdist(samples[i, :3].T, samples[i + 1, :3].T).min(axis=0) for i in a])
+    found = shapes.nearest_distances(samples, np.stack([a, b], axis=1), POINT)
+    np.testing.assert_allclose(found, [least.min(axis=1), np.sqrt(np.square(least).mean(axis=1))], rtol=1e-4)
+
+
+@pytest.mark.parametrize("up", [(0, 0, 1), (0, 0, -1), (0, -1, 0), NORMAL])
+def test_perpendiculars_complete_an_orthonormal_basis(up):
+    basis = np.array([*perpendiculars(tuple(map(float, up))), up])
+    np.testing.assert_allclose(basis @ basis.T, np.eye(3), atol=1e-9)
 
 
 @pytest.mark.parametrize("outwards", [1, -1])
@@ -146,7 +182,7 @@ def test_the_axis_of_a_round_wall_is_found_from_inside_and_outside(outwards):
     angle, samples = np.linspace(0, 2.5, 32), np.zeros((1, 9, 32), np.float32)
     samples[0, 3:5] = outwards * np.array([np.cos(angle), np.sin(angle)])
     samples[0, :2] = np.array([[0.2], [0.3]]) + 0.05 * outwards * samples[0, 3:5]
-    axis = shapes.fit_axes(shapes.axis_moments(samples, np.eye(3)[:2]))[0]
+    axis = shapes.fit_axes(shapes.axis_moments(samples, (0.0, 0.0, 1.0)))[0]
     assert axis[:3] == pytest.approx([0.2, 0.3, 0], abs=0.001)
 
 
@@ -159,11 +195,14 @@ def test_sight_lines_tell_an_occlusion_from_a_gap(frame_of):
         cloud = cloud_of(frame)
         parts = Regions.of(cloud, frame.color, find_facets(cloud))
         ends = parts.view.facets.ids[120, [70, 250]].astype(np.int64)
-        assert shapes.sight_lines(parts, ends[None])[0, column] > 0.9
+        assert shapes.sight_lines(parts, ends[None])[column, 0] > 0.9
 
 
-def test_a_dense_layer_agrees_with_numpy():
-    inputs, layer = np.split(np.random.default_rng(0).standard_normal((81, 40), np.float32), [40])
-    for rows in (0, 1, 7, 40):
-        expected = (inputs[:rows] @ layer[:-1] + layer[-1]).clip(0)
-        np.testing.assert_allclose(dense_relu(inputs[:rows], layer), expected, atol=1e-4)
+@pytest.mark.parametrize("rows", [0, 1, 40])
+def test_the_judge_is_a_dense_network_with_bounded_odds(rows):
+    layers = load_affinity().layers
+    hidden = cues = np.random.default_rng(0).standard_normal((rows, len(layers[0]) - 1), np.float32) / 4
+    for layer in layers:
+        odds = hidden @ layer[:-1] + layer[-1]
+        hidden = odds.clip(0)
+    np.testing.assert_allclose(load_affinity().predict(cues), odds[:, 0].clip(-SUREST, SUREST), atol=1e-3)
