@@ -29,6 +29,18 @@ def test_resizing_invents_no_depth():
     assert set(np.unique(small.depth)) == {0, 1, 3}
 
 
+def test_a_much_smaller_frame_averages_fine_detail_away():
+    color = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)
+    small = Frame(color, np.ones((480, 640), np.float32), CAMERA).resized(70, 50)
+    assert small.color.std() < color.std() / 6
+
+
+def test_the_cloud_holds_each_pixel_backprojected():
+    depth = np.random.default_rng(0).random((480, 640), np.float32)
+    expected = CAMERA.backproject(np.arange(640), np.arange(480)[:, None], depth)
+    np.testing.assert_allclose(Frame(np.zeros((480, 640, 3), np.uint8), depth, CAMERA).points(), expected)
+
+
 def test_depth_in_millimetres_is_refused():
     with pytest.raises(InputError, match="float32 depth in metres"):
         Frame(np.zeros((480, 640, 3), np.uint8), np.zeros((480, 640), np.uint16), CAMERA)
