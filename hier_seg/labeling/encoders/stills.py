@@ -21,7 +21,7 @@ class Stills:
         self._last: tuple[Image, Floats] | None = None
 
     def __call__(self, color: Image) -> Floats:
-        cells = np.asarray(cv2.resize(color, _CELLS, interpolation=cv2.INTER_AREA))
+        cells = np.asarray(cv2.resize(color, _CELLS, interpolation=cv2.INTER_AREA), np.uint8)
         # The comparison is with the picture that made the tokens, so a slow drift adds up to a change.
         if self._last is None or cv2.norm(cells, self._last[0], cv2.NORM_INF) > _NOISE:
             self._last = cells, self._backbone(color)
