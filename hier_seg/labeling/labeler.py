@@ -55,9 +55,9 @@ class Labeler:
         self._head = load_head(classes)
         self._space = LabelSpace(self._base, self._head.classes)
         self._backbone = Backbone(models_dir)
-        self._stills = Stills(self._backbone)
         self._vocabulary = Vocabulary(self._base, (*self._space.trained, *PART_LABELS), models_dir)
         self._parts = Parts(self._base, parts)
+        self.reset()
 
     def label(
         self,
@@ -68,17 +68,24 @@ class Labeler:
         attention: Sequence[str] = (),
         crop_budget: int | None = CROP_BUDGET,
         flat: bool = False,
+        live: bool = False,
     ) -> Labeling:
         """Label every pixel. If `tree` is a function that segments the frame, it runs beside the backbone.
 
         `specificity` is the paper's eta; `math.inf` never hedges. At most `crop_budget` new objects are
         scored from text, first those that may be a label in `attention`; None scores them all. `flat` is the
         paper's baseline, which uses base labels only.
+
+        `live` keeps up with a camera: unless `attention` holds a label that only crops can tell, most of them
+        wait until the picture holds still, when they get the time that the backbone no longer takes.
         """
         evidence = self.evidence(frame, tree)
         labeling = self.decide(evidence, specificity=specificity, flat=flat)
         hedge = not (flat or math.isinf(specificity))
-        return self.refine(evidence, labeling, attention=attention, crop_budget=crop_budget, hedge=hedge)
+        hurried = live and self._stills.changed
+        return self.refine(
+            evidence, labeling, attention=attention, crop_budget=crop_budget, hedge=hedge, hurried=hurried
+        )
 
     def evidence(self, frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree]) -> Evidence:
         """Steps 1 and 2: the leaves and their features."""
@@ -119,6 +126,7 @@ class Labeler:
         attention: Sequence[str] = (),
         crop_budget: int | None = CROP_BUDGET,
         hedge: bool = True,
+        hurried: bool = False,
     ) -> Labeling:
         """Add what the CRF has no scores for: names from text, parts inside wholes, and taught objects."""
         frame, tree = evidence.frame, evidence.tree
@@ -131,6 +139,7 @@ class Labeler:
             attention=attention,
             budget=crop_budget,
             hedge=hedge,
+            hurried=hurried,
         )
         labeling = self._parts.refine(evidence, labeling)
         if self._taught.refresh():

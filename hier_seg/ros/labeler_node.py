@@ -113,6 +113,7 @@ class LabelerNode(Node):
                 specificity=self._specificity(),
                 attention=[label for label in self._attention if label in self._labeler.hierarchy],
                 crop_budget=self._crop_budget(),
+                live=True,
             )
             self._newest, hierarchy = (frame, tree), self._announce()
         observation = locate(frame, labeling)

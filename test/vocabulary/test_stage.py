@@ -138,6 +138,18 @@ def test_related_frames_score_each_object_once(view, vocabulary, hierarchy, crop
     assert len(crops) == 3
 
 
+@pytest.mark.parametrize(("label", "scored"), [("chair", 1), ("coke", 3)])
+def test_hurried_frames_get_crops_only_for_a_label_that_needs_them(
+    view, vocabulary, hierarchy, crops, label, scored
+):
+    options = {"suggested": dict.fromkeys(items.SODAS, "soda"), "attention": [label], "hurried": True}
+    for step in range(4):
+        frame = replace(view.frame, stamp=step / 10)
+        _, result = view.refine(vocabulary, hierarchy, frame=frame, budget=1, **options)
+    assert len(crops) == scored
+    assert sum(region.pending for region in result.regions) == 3 - scored
+
+
 def test_one_frame_asked_many_questions_embeds_each_crop_once(view, vocabulary, hierarchy, crops):
     still = replace(view.frame, stamp=None)
     for brand in items.SODAS:

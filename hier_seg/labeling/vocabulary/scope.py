@@ -30,6 +30,8 @@ class Scope:
         self.open = self.small | self.added
         self.has_small_classes = SMALL_THING in known
         self.open_parts = sorted(parts - known)
+        self.decided = {kind for name in (*self.open, *self.open_parts) for kind in self.kinds[name]}
+        """The labels that a search cannot find without crops."""
         self._above_added = {kind for name in self.added for kind in self.kinds[name]}
 
     def is_loose(self, label: str) -> bool:
@@ -39,7 +41,3 @@ class Scope:
     def may_be_added(self, label: str) -> bool:
         """Whether the head would give this label to something that a user has added."""
         return label in self._above_added or (label in CATCH_ALLS and bool(self.added))
-
-    def decides(self, label: str) -> bool:
-        """Whether a search for this label depends on crops."""
-        return any(label in self.kinds[name] for name in (*self.open, *self.open_parts))

@@ -17,6 +17,7 @@ from hier_seg.labeling.vocabulary.doubts import Doubt, Doubter
 from hier_seg.labeling.vocabulary.hints import Hint, Hinter, named_share, shortlist
 from hier_seg.labeling.vocabulary.naming import SURE, Namer, Verdict
 from hier_seg.labeling.vocabulary.overlaps import choose
+from hier_seg.labeling.vocabulary.pacing import Pace
 from hier_seg.labeling.vocabulary.painting import paint, settle, withhold_name
 from hier_seg.labeling.vocabulary.phrases import telling
 from hier_seg.labeling.vocabulary.scope import OBJECT, Scope
@@ -51,7 +52,7 @@ class Vocabulary:
 
     def reset(self) -> None:
         """Forget earlier frames."""
-        self._tracks, self._wide_tracks = Tracks(), Tracks()
+        self._tracks, self._wide_tracks, self._pace = Tracks(), Tracks(), Pace()
         self._present: tuple[Frame, SegmentTree] | None = None
 
     def refine(
@@ -65,19 +66,21 @@ class Vocabulary:
         attention: Sequence[str] = (),
         budget: int | None = None,
         hedge: bool = True,
+        hurried: bool = False,
     ) -> Labeling:
         """Score at most `budget` new crops, first those that may be a label in `attention`.
 
         With no budget, all that bear on `attention` are scored. A small thing that fits no label becomes
         `unknown`, or without `hedge` keeps the class `otherprop`. `hinter` and `doubter` ask the head.
+        A `hurried` frame gets few crops, unless only crops can tell a label in `attention`.
         """
         scope, timings = self._scope, dict(labeling.timings_ms)
         with timed(timings, "crops"):
-            self._advance(frame, tree, budget)
+            wanted = not scope.decided.isdisjoint(attention)
+            self._advance(frame, tree, budget, paced=hurried and not wanted)
             attention = [label for label in attention if label in scope.hierarchy]
             if doubts := self._doubts(labeling, doubter, attention):
                 labeling = self._review(frame, labeling, doubts)
-            wanted = any(map(scope.decides, attention))
             needed = (wanted or not attention) if budget is None else (budget > 0 or len(self._tracks) > 0)
             wide = not scope.added.isdisjoint(attention)
             found = find_objects(scope, frame, tree, labeling, every_region=wide) if needed else []
@@ -89,8 +92,10 @@ class Vocabulary:
                 labeling = self._name_parts(frame, tree, labeling)
         return replace(labeling, timings_ms=timings)
 
-    def _advance(self, frame: Frame, tree: SegmentTree, budget: int | None) -> None:
+    def _advance(self, frame: Frame, tree: SegmentTree, budget: int | None, *, paced: bool) -> None:
         self._budget = sys.maxsize if budget is None else budget
+        if paced and budget and frame.stamp is not None:
+            self._budget = self._pace.grant(frame.stamp, budget)
         self._tracks.advance(frame.stamp)
         self._wide_tracks.advance(frame.stamp)
         if self._present != (frame, tree):
