@@ -35,7 +35,7 @@ def _against_yardsticks(data, perceive):
     rival, rooms = open3d_rival(data), data.frames(ROOMS, 100)
     peer, plain, objects, ours = race(
         rival,
-        (Backbone(quantized=False), [frame.color for frame in rooms[::3]]),
+        (Backbone(size=(448, 336), quantized=False), [frame.color for frame in rooms[::3]]),
         (perceive, rival[1]),
         (perceive, rooms),
     )

@@ -7,7 +7,7 @@ from benchmarks.timing import Times, hier_seg, over_folders, timed
 from hier_seg.datasets.folder import FrameFolder
 from hier_seg.evaluation.folder import evaluate_labels
 from hier_seg.hierarchy_file import load_hierarchy
-from hier_seg.labeling.encoders.dinov2 import Backbone
+from hier_seg.labeling.encoders.dinov2 import TRAINING_SIZE, Backbone
 from hier_seg.labeling.labeler import Labeler
 from hier_seg.labeling.training.train import collect_examples, fit_head
 
@@ -17,7 +17,8 @@ def train(data):
     folders = data.tenfold(TRAINING, 20, labelled=True)
     folder, hierarchy, times = FrameFolder(folders[1]), load_hierarchy(), Times()
     labelling = timed(without_crops(), list(folder)[:10]).mean
-    examples = times.call(list, collect_examples([folder], hierarchy, Backbone(), views=1))
+    backbone = Backbone(size=TRAINING_SIZE)
+    examples = times.call(list, collect_examples([folder], hierarchy, backbone, views=1))
     times.call(fit_head, examples, hierarchy)
     times.call(fit_head, examples, hierarchy, ridge=True)
     name, per_frame = data.name(TRAINING), times.ms[0] / len(folder)

@@ -33,7 +33,7 @@ def own_cache(tmp_path, monkeypatch):
 
 
 def test_backbone_agrees_with_transformers_and_keeps_its_features_in_int8(disc):
-    plain, quantized = Backbone(quantized=False)(disc), Backbone(quantized=True)(disc)
+    plain, quantized = (Backbone(size=(448, 336), quantized=x)(disc) for x in (False, True))
     assert plain.shape == (24, 32, 384)
     assert plain[7, 9, :10] == pytest.approx(PATCH_TOKEN, abs=0.2)
     assert np.corrcoef(plain.ravel(), quantized.ravel())[0, 1] > 0.98

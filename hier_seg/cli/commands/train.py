@@ -35,7 +35,7 @@ def command(
 
     from hier_seg.datasets.folder import FrameFolder
     from hier_seg.hierarchy_file import load_hierarchy
-    from hier_seg.labeling.encoders.dinov2 import Backbone
+    from hier_seg.labeling.encoders.dinov2 import TRAINING_SIZE, Backbone
     from hier_seg.labeling.head import save_head
     from hier_seg.labeling.model_folder import CLASSES, PARTS
     from hier_seg.labeling.parts.training import train_parts
@@ -46,7 +46,7 @@ def command(
 
     folders, labels = list(map(FrameFolder, paths)), load_hierarchy(hierarchy)
     out.mkdir(parents=True, exist_ok=True)  # Fail now, not after the work.
-    backbone = Backbone(models_dir)
+    backbone = Backbone(models_dir, TRAINING_SIZE)
     if parts:
         train_parts(folders, backbone, progress).save(out / PARTS)
         click.echo(f"Wrote the part heads to {out / PARTS}")

@@ -12,8 +12,10 @@ from hier_seg.labeling.encoders.runtime import Network, ops, ov
 from hier_seg.labeling.encoders.weights import DINOV2
 
 PATCH = 14
-SIZE = (448, 336)
-"""The width and height that the network sees. Trained heads depend on it."""
+SIZE = (420, 308)
+"""The width and height that the network sees."""
+TRAINING_SIZE = (448, 336)
+"""Heads learn better from this finer grid, even for use at `SIZE`."""
 CHANNELS = 384
 _LAYERS = 12
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -22,25 +24,29 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 class Backbone:
     """Turns an RGB image of any size into a grid of features over the same field of view."""
 
-    def __init__(self, models_dir: Path | None = None, *, quantized: bool = True) -> None:
-        """`quantized` runs the linear layers in int8, on a CPU where that is faster."""
+    def __init__(
+        self, models_dir: Path | None = None, size: tuple[int, int] = SIZE, *, quantized: bool = True
+    ) -> None:
+        """`size` is in multiples of `PATCH`. `quantized` runs linear layers in int8, if that is faster."""
+        self._size = size
         path = DINOV2.locate(models_dir)
 
         def make() -> ov.Model:
-            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()))
+            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size)
 
-        self._network = Network.cached("dinov2_int8" if quantized else "dinov2_plain", path, make)
+        name = f"dinov2_{size[0]}x{size[1]}_{'int8' if quantized else 'plain'}"
+        self._network = Network.cached(name, path, make)
 
     def __call__(self, color: Image) -> Floats:
         """The patch tokens after the final norm: float32 (rows, columns, `CHANNELS`)."""
-        width, height = SIZE
+        width, height = self._size
         tokens = self._network(graph.resized(color, width, height))[0, 1:]  # The first is the class token.
         return tokens.reshape(height // PATCH, width // PATCH, CHANNELS)
 
 
-def build(checkpoint: graph.Checkpoint) -> ov.Model:
+def build(checkpoint: graph.Checkpoint, size: tuple[int, int] = SIZE) -> ov.Model:
     """The backbone's graph."""
-    width, height = SIZE
+    width, height = size
     image = ops.parameter([height, width, 3], np.uint8)
     projection = checkpoint.affine("embeddings.patch_embeddings.projection")
     patches = graph.embed_patches(image, projection, _MEAN, _DEVIATION)
