@@ -22,7 +22,7 @@ UP = ("--input", "kitchen_bag", "--loop")
 FOLDERS = ("my_frames", "other_frames", "nyu/train", "DATA/nyu/train", "DATA/doors/train")
 """What the pages call the reader's own frame folders."""
 PRINTS = {
-    "README.md": "1000_fridge_handle: found fridge_handle",
+    "README.md": "1001_fridge_handle: found fridge_handle",
     "architecture.md": "1000_fridge_far fridge [",
     "teaching.md": "1000_counter: found ada_mug",
 }
@@ -30,11 +30,11 @@ PRINTS = {
 
 @pytest.fixture(scope="module")
 def in_small(tmp_path_factory):
-    """Of any range of seeds, five views of one are rendered. A head is fitted to few draws."""
+    """Five views of the pages' seeds are rendered, and no others. A head is fitted to few draws."""
 
     def few(render):
         cached = cache(lambda seed: list(islice(render(seed), 5)))
-        return lambda seed: cached(seed) if seed % 1000 == 0 else []
+        return lambda seed: cached(seed) if seed in (0, 1000, 1001) else []
 
     def fit_briefly(*arguments, **settings):
         return fitting.fit_mlp(*arguments, **settings | {"draws": 4000})
