@@ -30,8 +30,8 @@ from hier_seg.segmentation.taught import TaughtObjects
 from hier_seg.segmentation.tree import SegmentTree
 from hier_seg.timing import timed
 
-DEFAULT_SPECIFICITY = 0.28
-"""Calibrated on held-out training rooms: nine pixels in ten are right, and three in four name a class."""
+DEFAULT_SPECIFICITY = 0.26
+"""On held-out training rooms it clears two bars alike: 90% of pixels are right, and 75% name a class."""
 DEFAULT_TREES = ("min_cut", "category")
 CROP_BUDGET = 2
 
