@@ -52,8 +52,7 @@ class Perception:
         # Idle BLAS threads spin, on the cores that the backbone needs.
         with timed(timings, "total"), self._pools.limit(limits=1, user_api="blas"):
             labeling = self._labeler.label(
-                frame,
-                self._segment,
+                self._labeler.evidence(frame, self._segment),
                 specificity=specificity,
                 attention=attention,
                 crop_budget=crop_budget,

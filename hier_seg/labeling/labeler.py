@@ -59,10 +59,13 @@ class Labeler:
         self._parts = Parts(self._base, parts)
         self.reset()
 
+    def evidence(self, frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree]) -> Evidence:
+        """Steps 1 and 2: the leaves and their features. A function for the tree runs beside the backbone."""
+        return gather_evidence(frame, tree, self._backbone if frame.stamp is None else self._stills)
+
     def label(
         self,
-        frame: Frame,
-        tree: SegmentTree | Callable[[Frame], SegmentTree],
+        evidence: Evidence,
         *,
         specificity: float = DEFAULT_SPECIFICITY,
         attention: Sequence[str] = (),
@@ -70,7 +73,7 @@ class Labeler:
         flat: bool = False,
         live: bool = False,
     ) -> Labeling:
-        """Label every pixel. If `tree` is a function that segments the frame, it runs beside the backbone.
+        """Label every pixel: `decide`, then `refine`.
 
         `specificity` is the paper's eta; `math.inf` never hedges. At most `crop_budget` new objects are
         scored from text, first those that may be a label in `attention`; None scores them all. `flat` is the
@@ -79,17 +82,12 @@ class Labeler:
         `live` keeps up with a camera: unless `attention` holds a label that only crops can tell, most of them
         wait until the picture holds still, when they get the time that the backbone no longer takes.
         """
-        evidence = self.evidence(frame, tree)
         labeling = self.decide(evidence, specificity=specificity, flat=flat)
         hedge = not (flat or math.isinf(specificity))
         hurried = live and self._stills.changed
         return self.refine(
             evidence, labeling, attention=attention, crop_budget=crop_budget, hedge=hedge, hurried=hurried
         )
-
-    def evidence(self, frame: Frame, tree: SegmentTree | Callable[[Frame], SegmentTree]) -> Evidence:
-        """Steps 1 and 2: the leaves and their features."""
-        return gather_evidence(frame, tree, self._backbone if frame.stamp is None else self._stills)
 
     def decide(
         self,

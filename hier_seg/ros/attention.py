@@ -1,4 +1,4 @@
-"""Telling the labeler which labels the task node is after: the one place where data flows backwards."""
+"""Telling the labeler which labels the task node is after."""
 
 import threading
 import time

@@ -6,7 +6,7 @@ import time
 
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 
 from hier_seg.errors import HierSegError
 from hier_seg.frame import Frame
@@ -56,6 +56,7 @@ class LabelerNode(Node):
         self._announced: Hierarchy | None = None
         self._labels = self.create_publisher(HierLabelArray, "labels", NEWEST)
         self._hierarchy = self.create_publisher(String, "hierarchy", LATCHED)
+        self._demand = self.create_publisher(Empty, "demand", NEWEST)
         self._pictures = Pictures(self)
         self._status = Status(self, lambda: why_nothing_from(self, "segments", "segmenter"))
         self._worker = Worker(self._status, self._process, self._load, max_rate)
@@ -107,9 +108,10 @@ class LabelerNode(Node):
         with self._busy:
             if self._newest and (frame.stamp or 0) < (self._newest[0].stamp or 0):
                 self._labeler.reset()
+            evidence = self._labeler.evidence(frame, tree)
+            self._demand.publish(Empty())  # The rest needs one core, so the next tree can be made beside it.
             labeling = self._labeler.label(
-                frame,
-                tree,
+                evidence,
                 specificity=self._specificity(),
                 attention=[label for label in self._attention if label in self._labeler.hierarchy],
                 crop_budget=self._crop_budget(),

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from rclpy.node import Node
-from std_msgs.msg import Header
+from std_msgs.msg import Empty, Header
 
 from hier_seg.datasets.messages import stamp_of
 from hier_seg.datasets.topics import Topics
@@ -29,8 +29,8 @@ _TOPICS = {
     "depth_info": "The depth camera's CameraInfo, for unregistered depth. Empty: beside the depth topic.",
     "cloud": "An organised XYZRGB PointCloud2, in place of the images.",
 }
-_LABELER_RATE = 15.0
-"""Hz. The labeler skips most trees at a camera's full rate, and needs the time that they would take."""
+_UNASKED_RATE = 4.0
+"""Hz, between the labeler's demands. It would skip most other trees, which cost its backbone a core."""
 
 
 class SegmenterNode(Node):
@@ -52,6 +52,7 @@ class SegmenterNode(Node):
         self._publisher = self.create_publisher(SegmentTree, "segments", NEWEST)
         self._status: Status = Status(self, lambda: self._camera.why_silent(), paused)
         worker = Worker(self._status, self._process, self._load, lambda: max_rate() or self._useful_rate())
+        self.create_subscription(Empty, "demand", lambda _: None if max_rate() else worker.hurry(), NEWEST)
         self._camera = Camera(
             self, Topics(**topics), worker.submit, lambda: self._status.count("received"), paused
         )
@@ -59,7 +60,7 @@ class SegmenterNode(Node):
     def _useful_rate(self) -> float:
         """No limit, unless every tree goes to the labeler alone."""
         readers = self.get_subscriptions_info_by_topic(self._publisher.topic_name)
-        return _LABELER_RATE if {reader.node_name for reader in readers} == {"labeler"} else 0.0
+        return _UNASKED_RATE if {reader.node_name for reader in readers} == {"labeler"} else 0.0
 
     def _load(self) -> None:
         from hier_seg.segmentation.segmenter import Segmenter  # The node listens while this loads.

@@ -1,5 +1,6 @@
 """Heavy work off the executor, always on the newest input, so that no backlog builds."""
 
+import math
 import threading
 import time
 import traceback
@@ -29,7 +30,7 @@ class Worker(Generic[T]):
     ) -> None:
         self._status, self._process, self._load, self._max_rate = status, process, load, max_rate
         self._newest: tuple[T, float] | None = None
-        self._period = 0.0
+        self._period, self._started = 0.0, -math.inf
         self._changed = threading.Condition()
         threading.Thread(target=self._run, name="worker", daemon=True).start()
 
@@ -41,22 +42,26 @@ class Worker(Generic[T]):
             self._newest, self._period = (item, time.monotonic()), 1 / rate if rate else 0.0
             self._changed.notify()
 
+    def hurry(self) -> None:
+        """Take one input sooner than `max_rate` allows."""
+        with self._changed:
+            self._started = -math.inf
+            self._changed.notify()
+
     def _run(self) -> None:
         self._status.waiting = "loading; the first start also downloads and compiles what it needs"
         while not self._attempt(self._load):
             time.sleep(_RETRY)
         self._status.waiting = ""
-        started = 0.0
         while True:
             with self._changed:
-                while self._newest is None or self._too_soon(started) > 0:
-                    self._changed.wait(self._too_soon(started) if self._newest else None)
-                newest, self._newest = self._newest, None
-            started = time.monotonic()
+                while self._newest is None or self._too_soon() > 0:
+                    self._changed.wait(self._too_soon() if self._newest else None)
+                newest, self._newest, self._started = self._newest, None, time.monotonic()
             self._attempt(self._handle, *newest)
 
-    def _too_soon(self, started: float) -> float:
-        return started + self._period - time.monotonic()
+    def _too_soon(self) -> float:
+        return self._started + self._period - time.monotonic()
 
     def _handle(self, item: T, arrival: float) -> None:
         self._status.processed(self._process(item, arrival))

@@ -22,9 +22,8 @@ from hier_seg.ros.labels import from_labels
 from hier_seg.ros.markers import Markers
 from hier_seg.ros.requests import PATIENCE
 from hier_seg.ros.transforms import Transforms
-from hier_seg.ros.views import from_view
 from hier_seg.scene.memory import Memory
-from hier_seg.scene.objects import Observation, locate
+from hier_seg.scene.objects import Observation
 from hier_seg.tasks.find import STALE_AFTER, Answer, FindError, Query, attention, find
 from hier_seg.tasks.outcome import Plan
 
@@ -101,7 +100,7 @@ class World:
 
     def absorb(self, labels: HierLabelArray, arrival: float) -> None:
         """Add a labelled frame to memory."""
-        observation = locate(from_view(labels.view), from_labels(labels))
+        observation = from_labels(labels)
         fixed_frame = labels.view.camera_pose.header.frame_id
         names = {label.label for label in labels.labels}
         with self._changing:

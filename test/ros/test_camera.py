@@ -120,3 +120,19 @@ def test_the_worker_skips_to_the_newest_input_and_outlives_bad_ones():
     release.set()
     assert until(lambda: done) == [99]
     assert problems == ["a bad frame"]
+
+
+def test_a_hurried_worker_takes_one_input_before_its_time():
+    done = []
+    status = SimpleNamespace(count=str, processed=done.append)
+    worker = Worker(status, lambda item, _: item, max_rate=lambda: 1 / LONG / 2)
+    worker.submit("first")
+    until(lambda: done)
+    for item in ("skipped", "second"):
+        worker.submit(item)
+    worker.hurry()
+    until(lambda: len(done) == 2)
+    worker.hurry()  # Ahead of its input.
+    worker.submit("third")
+    until(lambda: len(done) == 3)
+    assert done == ["first", "second", "third"]

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -56,9 +57,13 @@ def test_labels_arrive_as_they_left(kitchen, compress):
     )
     observation = locate(frame, Labeling(instances + 7, instances, regions))
     arrived = from_labels(sent(to_labels(observation, to_view(HEADER, frame, "map", compress))))
-    assert arrived.regions == tuple(replace(seen.region, pixel=seen.pixel) for seen in observation.objects)
-    np.testing.assert_array_equal(arrived.instances, instances)
-    np.testing.assert_array_equal(arrived.labels, instances + 7)
+    np.testing.assert_array_equal(arrived.labeling.instances, instances)
+    np.testing.assert_array_equal(arrived.labeling.labels, instances + 7)
+    for left, got in zip(observation.objects, arrived.objects, strict=True):
+        assert got.region == replace(left.region, pixel=left.pixel)
+        assert got.coverage == pytest.approx(left.coverage)
+        for field in map(attrgetter, ("pose", "box.pose", "size", "points")):
+            np.testing.assert_allclose(field(got.measurement), field(left.measurement), atol=5.1e-4)
 
 
 def test_the_hierarchy_arrives_as_it_left(hierarchy):
