@@ -15,6 +15,14 @@
   </transport_descriptors>
   <participant profile_name="hier_seg" is_default_profile="true">
     <rtps>
+      <!-- By default, nodes that start together and miss each other's first calls meet only after 3 s. -->
+      <builtin>
+        <discovery_config>
+          <initialAnnouncements>
+            <count>30</count>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
       <userTransports>
         <transport_id>shared_memory</transport_id>
         <transport_id>udp</transport_id>
