@@ -58,7 +58,8 @@ class Worker(Generic[T]):
                 while self._newest is None or self._too_soon() > 0:
                     self._changed.wait(self._too_soon() if self._newest else None)
                 newest, self._newest, self._started = self._newest, None, time.monotonic()
-            self._attempt(self._handle, *newest)
+            if not self._attempt(self._handle, *newest):
+                self.hurry()  # A bad input does not cost the next one its turn.
 
     def _too_soon(self) -> float:
         return self._started + self._period - time.monotonic()
