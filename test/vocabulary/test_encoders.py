@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from unittest.mock import patch
 
 import huggingface_hub
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hier_seg.errors import ModelError
-from hier_seg.labeling.encoders import cache, graph, siglip
+from hier_seg.labeling.encoders import cache, graph, int8, siglip
 from hier_seg.labeling.encoders.dinov2 import Backbone
 from hier_seg.labeling.encoders.runtime import Network, ops, ov
 from hier_seg.labeling.encoders.weights import DINOV2, SIGLIP_TOKENIZER
@@ -44,18 +45,31 @@ def test_both_towers_agree_with_transformers(disc):
     assert siglip.embed_phrases(["A photo of a mug."])[0, :10] == pytest.approx(MUG_EMBEDDING, abs=0.002)
 
 
+def error_in_int8(x, weight, bias, vnni):
+    """As a share of the exact product. The form for CPUs without VNNI runs on those with it too."""
+    layer = graph.Affine(weight, bias, ranges=np.array([x[0].min(0), x[0].max(0), x[0].mean(0)]))
+    source = ops.parameter(x.shape, np.float32)
+    with patch.object(int8, "_has_vnni", return_value=vnni and int8._has_vnni()):
+        network = Network.of(ov.Model([graph.linear(source, layer)], [source]))
+    exact = x @ weight.T + bias
+    return np.std(network(x) - exact) / exact.std()
+
+
+@pytest.mark.parametrize("vnni", [True, False])
 @settings(max_examples=5)
 @given(st.integers(0, 1000))
-def test_int8_layer_is_close_to_the_exact_product(seed):
+def test_int8_layer_is_close_to_the_exact_product(vnni, seed):
     rng = np.random.default_rng(seed)
     x = (rng.normal(size=(1, 32, 64)) * rng.uniform(0.5, 2, 64) + rng.normal(size=64)).astype(np.float32)
     weight, bias = rng.normal(size=(48, 64)).astype(np.float32), rng.normal(size=48).astype(np.float32)
-    layer = graph.Affine(weight, bias, ranges=np.array([x[0].min(0), x[0].max(0), x[0].mean(0)]))
-    source = ops.parameter(x.shape, np.float32)
-    exact = x @ weight.T + bias
-    assert (
-        np.std(Network.of(ov.Model([graph.linear(source, layer)], [source]))(x) - exact) < 0.03 * exact.std()
-    )
+    assert error_in_int8(x, weight, bias, vnni) < 0.03
+
+
+@pytest.mark.parametrize("vnni", [True, False])
+def test_int8_layer_does_not_saturate_on_the_largest_inputs_and_weights(vnni):
+    rng = np.random.default_rng(0)
+    x, weight = rng.choice(np.float32([0, 1]), (1, 32, 64)), rng.choice(np.float32([-1, 1]), (48, 64))
+    assert error_in_int8(x, weight, np.zeros(48, np.float32), vnni) < 0.03
 
 
 def test_compiled_network_is_rebuilt_only_when_its_weights_change_or_its_cache_is_damaged(

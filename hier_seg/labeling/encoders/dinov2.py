@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hier_seg.arrays import Floats, Image
-from hier_seg.labeling.encoders import graph, int8
+from hier_seg.labeling.encoders import graph
 from hier_seg.labeling.encoders.runtime import Network, ops, ov
 from hier_seg.labeling.encoders.weights import DINOV2
 
@@ -27,12 +27,12 @@ class Backbone:
     def __init__(
         self, models_dir: Path | None = None, size: tuple[int, int] = SIZE, *, quantized: bool = True
     ) -> None:
-        """`size` is in multiples of `PATCH`. `quantized` runs linear layers in int8, if that is faster."""
+        """`size` is in multiples of `PATCH`. `quantized` runs linear layers in int8."""
         self._size = size
         path = DINOV2.locate(models_dir)
 
         def make() -> ov.Model:
-            return build(graph.Checkpoint(path, quantized=quantized and int8.has_vnni()), size)
+            return build(graph.Checkpoint(path, quantized=quantized), size)
 
         name = f"dinov2_{size[0]}x{size[1]}_{'int8' if quantized else 'plain'}"
         self._network = Network.cached(name, path, make)
