@@ -32,6 +32,8 @@ _FILES = {
     "models_dir": "A folder filled by `hier-seg models`. Empty: download on first use.",
     "taught": "The file of taught objects. Empty: the user's own, as on the command line.",
 }
+_TREE_TIME = 0.05
+"""Seconds from a demand to its tree."""
 
 
 class LabelerNode(Node):
@@ -108,21 +110,21 @@ class LabelerNode(Node):
         with self._busy:
             if self._newest and (frame.stamp or 0) < (self._newest[0].stamp or 0):
                 self._labeler.reset()
-            evidence = self._labeler.evidence(frame, tree)
-            self._demand.publish(Empty())  # The rest needs one core, so the next tree can be made beside it.
             labeling = self._labeler.label(
-                evidence,
+                self._labeler.evidence(frame, tree),
                 specificity=self._specificity(),
                 attention=[label for label in self._attention if label in self._labeler.hierarchy],
                 crop_budget=self._crop_budget(),
                 live=True,
             )
             self._newest, hierarchy = (frame, tree), self._announce()
+        self._demand.publish(Empty())  # The rest needs one core, so the next tree can be made beside it.
         observation = locate(frame, labeling)
         labels = to_labels(observation, segments.view)
         labels.view.age += time.monotonic() - arrival
         self._labels.publish(labels)
         self._pictures.publish(segments.header, observation, hierarchy)
+        self._worker.prefer_fresh(_TREE_TIME)  # Else each tree could wait out a whole frame, for ever.
         return float(labels.view.age)
 
 

@@ -29,7 +29,7 @@ _TOPICS = {
     "depth_info": "The depth camera's CameraInfo, for unregistered depth. Empty: beside the depth topic.",
     "cloud": "An organised XYZRGB PointCloud2, in place of the images.",
 }
-_UNASKED_RATE = 4.0
+_UNASKED_RATE = 2.0
 """Hz, between the labeler's demands. It would skip most other trees, which cost its backbone a core."""
 
 

@@ -48,6 +48,12 @@ class Worker(Generic[T]):
             self._started = -math.inf
             self._changed.notify()
 
+    def prefer_fresh(self, seconds: float) -> None:
+        """If the waiting input is older than `seconds`, give a newer one that long to replace it."""
+        with self._changed:
+            if self._newest and time.monotonic() - self._newest[1] > seconds:
+                self._changed.wait(seconds)
+
     def _run(self) -> None:
         self._status.waiting = "loading; the first start also downloads and compiles what it needs"
         while not self._attempt(self._load):

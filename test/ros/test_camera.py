@@ -136,3 +136,25 @@ def test_a_hurried_worker_takes_one_input_before_its_time():
     worker.submit("third")
     until(lambda: len(done) == 3)
     assert done == ["first", "second", "third"]
+
+
+@pytest.mark.parametrize("newer", ["fresh", None])
+def test_a_stale_input_gives_way_to_a_newer_one_but_is_not_lost_without(newer):
+    done, waiting = [], threading.Event()
+    status = SimpleNamespace(count=str, processed=done.append)
+
+    def process(item, _):
+        if item == "first":
+            worker._newest = ("stale", time.monotonic() - 2 * LONG)
+            waiting.set()
+            worker.prefer_fresh(LONG if newer else 0.01)
+        return item
+
+    worker = Worker(status, process)
+    worker.submit("first")
+    waiting.wait()
+    if newer:
+        time.sleep(0.05)  # A worker that did not wait has taken the stale one by now.
+        worker.submit(newer)
+    until(lambda: len(done) == 2)
+    assert done == ["first", newer or "stale"]

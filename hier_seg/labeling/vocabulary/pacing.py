@@ -3,7 +3,7 @@
 import math
 
 CROPS_PER_SECOND = 2.0
-"""About a fifteenth of the labeler's time, on two cores."""
+"""On two cores, about a seventh of the time with VNNI, and twice that without."""
 
 
 class Pace:
