@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from tqdm import trange
 
 from hier_seg.arrays import Floats, Image, Ints
 from hier_seg.errors import ModelError
@@ -36,7 +37,7 @@ def embed_phrases(phrases: Sequence[str], models_dir: Path | None = None) -> Flo
     tokens = _tokenize(phrases, SIGLIP_TOKENIZER.locate(models_dir))
     x = checkpoint.rows("text_model.embeddings.token_embedding.weight", tokens)
     x += checkpoint.tensor("text_model.embeddings.position_embedding.weight")
-    for layer in range(_LAYERS):
+    for layer in trange(_LAYERS, desc="embedding new names", unit="layer", delay=2, disable=None):
         source = ops.parameter([1, _TOKENS, CHANNELS], np.float32)
         result = graph.encoder_layer(source, _block(checkpoint, f"text_model.encoder.layers.{layer}"), "tanh")
         network = Network.of(ov.Model([result], [source]))
