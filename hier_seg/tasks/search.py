@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ SURE, SURE_TO_OPEN = 0.75, 0.9  # With less confidence, the search first sees wh
 LAST_LOOKS = 5
 OTHER_SIDES = 4
 RULED_OUT = 0.3  # A thing that failed is known again by its place, should it get a new id.
+
+
+class _Sighting(NamedTuple):
+    answer: Answer
+    thing: Remembered
+    quality: float
 
 
 class Search:
@@ -53,10 +60,16 @@ class Search:
         self._ruled_out.append(mission.thing)
 
     def improve(self) -> Action[None]:
-        """Spend steps that are left on other sides of what was found, and keep the best view of it."""
+        """Spend steps that are left on other sides of what was found, and keep the best view of it.
+
+        The find gives way to another that more of these views bear out, as a door's edge does to its handle.
+        """
         mission, exploration = self._mission, self._exploration
         assert exploration
-        best, quality = mission.thing, self._quality(mission.thing)
+        assert mission.answer
+        best = mission.thing
+        sightings = {best.id: [_Sighting(mission.answer, best, self._quality(best))]}
+        self._note(sightings, but=best.id)
         tried: list[Floats] = []
         for _ in range(OTHER_SIDES):
             if not self._may_move():
@@ -69,10 +82,19 @@ class Search:
                 return
             tried.append(mission.here)
             yield from self._look(exploration, lead.point)
-            for view in ranked(mission.snapshot, replace(self._query, max_age=0.0)):
-                same = view.found and view.object and view.object.id == best.id
-                if same and view.object and (new := self._quality(view.object)) > quality:
-                    mission.answer, quality = view, new
+            self._note(sightings)
+            most = max(sightings.values(), key=len)
+            if len(most) > len(sightings[best.id]):
+                best, tried = most[-1].thing, []
+            mission.answer = max(sightings[best.id], key=lambda sighting: sighting.quality).answer
+
+    def _note(self, sightings: dict[int, list[_Sighting]], but: int | None = None) -> None:
+        """Add what the last look showed of the kind that was found."""
+        assert self._mission.answer
+        for answer in ranked(self._mission.snapshot, replace(self._query, max_age=0.0)):
+            thing = answer.object
+            if answer.found and thing and thing.id != but and answer.match <= self._mission.answer.match:
+                sightings.setdefault(thing.id, []).append(_Sighting(answer, thing, self._quality(thing)))
 
     def _quality(self, thing: Remembered) -> float:
         """How good the last view of a thing was: how sure, how large, and how free of look-alikes."""

@@ -21,6 +21,7 @@ VIEWS = ((0.5, 0.75, (1.0,)), (0.75, 0.6, (0.95, 1.35, 0.55)), (0.3, 0.6, (0.95,
 The first view usually has the item. The others show every shelf, and labels that face aside.
 """
 SHELF_POINTS = 400  # At 1 cm apart: a strip of 7 cm across a fridge.
+SURELY = 0.95
 
 
 class Shelves:
@@ -79,10 +80,15 @@ class Shelves:
         yield from take(mission, arm, vessel, grasps, way_out=max(APPROACH, depth + 2 * vessel.radius))
 
     def _best(self) -> Answer | None:
+        """The very thing, else what may be it, else another substitute."""
         answers = ranked(self._mission.snapshot, self._query)
-        return next(
-            (a for a in answers if a.pose is not None and self._inside.distance(a.pose[:3, 3]) == 0), None
-        )
+        inside = [a for a in answers if a.pose is not None and self._inside.distance(a.pose[:3, 3]) == 0]
+        return min(inside, key=lambda answer: (answer.match, not self._is_unread(answer)), default=None)
+
+    def _is_unread(self, answer: Answer) -> bool:
+        """Whether it is surely "some soda", which unlike a Pepsi may yet be the Coke."""
+        families = self._mission.snapshot.hierarchy[self._query.label].type_of
+        return bool(answer.object and answer.object.label in families and answer.confidence >= SURELY)
 
     def _creep(self, stances: Floats, costs: Floats) -> Action[None]:
         yield from self._keeper.creep(self._keeper.way_to(stances, costs))

@@ -218,3 +218,34 @@ def test_requests_that_make_no_sense_move_nothing(rig):
     rig.robot.capture = lambda: (replace(frame, pose=None), truth)
     assert rig.start(search_object, "chair").run().error is TaskError.NO_TRANSFORM
     assert rig.robot.history == []
+
+
+@pytest.mark.parametrize("mistaken", [False, True])
+def test_a_find_that_other_sides_do_not_bear_out_gives_way_to_one_that_they_do(rig, mistaken):
+    rig = rig("search", 4)
+    task = rig.start(search_object, "chair", max_steps=20)
+    while task.feedback.step != "get a better view":
+        assert task.tick() is None
+    first, scene = task.best, rig.robot.state.scene
+    chair = min(scene.find("chair"), key=lambda x: first.object.box.distance(scene.bodies[x].centre()))
+
+    def as_a_table(frame, truth):
+        names = ["table" if body == chair else x for body, x in zip(truth.bodies, truth.names, strict=True)]
+        return frame, replace(truth, names=names)
+
+    if mistaken:
+        rig.spoil = as_a_table
+    answer = task.run().answer
+    assert answer.object.label == "chair"
+    assert (answer.object.id != first.object.id) == mistaken
+
+
+def test_a_soda_whose_brand_cannot_be_read_comes_before_one_that_is_no_coke(rig):
+    rig = rig("soda", 42)
+
+    def unread(frame, truth):
+        return frame, replace(truth, names=["soda" if name == "coke" else name for name in truth.names])
+
+    rig.spoil = unread
+    result = rig.start(fetch_object, "coke").run()
+    assert (result.answer.match, rig.verdict().reason) == (Match.SUBSTITUTE, "chose the coke")
