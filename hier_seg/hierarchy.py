@@ -7,7 +7,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -31,6 +33,22 @@ def information_gain(closure: Bools) -> Floats:
     return np.asarray(np.log2(len(closure) / closure.sum(axis=0)))
 
 
+class Role(StrEnum):
+    """What a label means to the labeler. docs/hierarchy.md describes each."""
+
+    SMALL = "small"
+    OTHER = "other"
+    SURFACE = "surface"
+    PICTURE = "picture"
+    GLASS = "glass"
+    DOOR = "door"
+    HANDLE = "handle"
+    RAISED_HANDLE = "raised_handle"
+    TOP = "top"
+    BACK = "back"
+    LEG = "leg"
+
+
 @dataclass(frozen=True)
 class Label:
     """One entry of a hierarchy, with every name already normalised."""
@@ -47,6 +65,14 @@ class Label:
     """Where a search looks on top. Subtypes inherit it."""
     looks_like: tuple[str, ...] = ()
     """Phrases for scoring from text, where the name alone is a poor description."""
+    role: str = ""
+    """A `Role`, or none."""
+    size: tuple[float, ...] = ()
+    """The least and the greatest usual length of the longest side, in metres. Subtypes inherit it."""
+    thickness: tuple[float, ...] = ()
+    """Likewise, how far it stands out from a wall or floor."""
+    height: tuple[float, ...] = ()
+    """Likewise, the height of its middle above the floor, or of a part above its whole's seat or top."""
 
 
 class Hierarchy:
@@ -108,6 +134,15 @@ class Hierarchy:
     def subtypes(self, name: str) -> tuple[str, ...]:
         """The labels that are directly a type of this one."""
         return tuple(self._types.predecessors(name))
+
+    def inherited(self, name: str, setting: str) -> Any:
+        """A label's own value for a setting, or else that of the nearest kind that has one."""
+        values = [getattr(self[kind], setting) for kind in (name, *self._kinds[name])]
+        return next(filter(None, values), values[0])
+
+    def with_role(self, *roles: Role) -> tuple[str, ...]:
+        """The labels that state one of these roles themselves."""
+        return tuple(label.name for label in self.labels if label.role in roles)
 
     def is_a(self, name: str, kind: str) -> bool:
         """Whether `name` is `kind` or a type of it. A part is not a type of its whole."""

@@ -1,9 +1,9 @@
-"""Write the text embeddings that ship with the default hierarchy. Run it after editing that or the rivals."""
+"""Write the shipped text embeddings. Run it after editing the default hierarchy or the lexicon."""
 
 import numpy as np
 
 from hier_seg.hierarchy_file import load_hierarchy
-from hier_seg.labeling.vocabulary import phrases
+from hier_seg.labeling.scorers import phrases
 
 if __name__ == "__main__":
     texts = phrases.every_phrase(load_hierarchy())

@@ -37,6 +37,8 @@ class Box:
     label: str
     box: tuple[int, int, int, int]
     """Left, top, right and bottom."""
+    instance: int = 0
+    """Its id in `instance/`, if the entry gives one."""
 
 
 class FrameFolder:
@@ -127,9 +129,9 @@ def images_by_name(folder: Path) -> dict[str, Path]:
     return images
 
 
-def _box(label: str, box: list[float], **_: object) -> Box:
+def _box(label: str, box: list[float], instance: int = 0, **_: object) -> Box:
     left, top, right, bottom = map(round, box)
-    return Box(label, (left, top, right, bottom))
+    return Box(label, (left, top, right, bottom), int(instance))
 
 
 def _read_poses(file: Path) -> dict[str, Floats]:

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 from hier_seg.arrays import Ints
 from hier_seg.evaluation.classes import Classes
 from hier_seg.evaluation.labeling import LabelingScores, confusions, score_labeling
+from hier_seg.evaluation.panoptic import PanopticTally
 from hier_seg.labeling.evidence import Evidence
-from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY, DEFAULT_TREES, Labeler
-from hier_seg.labeling.result import Labeling
-from hier_seg.labeling.trees import TREES
+from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY, Labeler
+from hier_seg.labeling.proposals.trees import TREES
 
 SWEEP = (*(factor * DEFAULT_SPECIFICITY for factor in (0, 0.25, 0.5, 1, 2, 4)), math.inf)
 BASELINE = "leaves, base classes"
@@ -29,53 +29,50 @@ class Setting:
 
     specificity: float = math.inf
     """At infinity it uses the base classes alone, as the paper's flat rows do."""
-    trees: tuple[str, ...] = DEFAULT_TREES
+    trees: tuple[str, ...] = TREES
     labels: tuple[str, ...] | None = None
+    crops: int = 0
 
 
 class LabelingTrial:
-    """Sums a confusion matrix for each setting over the frames that it is given."""
+    """Sums a confusion matrix, and the matches of whole objects, for each setting over some frames."""
 
     def __init__(
         self, labeler: Labeler, classes: Classes, specificity: float, *, crops: int, ablation: bool
     ) -> None:
-        self._labeler, self._classes, self._crops = labeler, classes, crops
-        self._product = {"default": Setting(specificity), "max": Setting()}
+        self._labeler, self._classes = labeler, classes
+        self._product = {"default": Setting(specificity, crops=crops), "max": Setting(crops=crops)}
         self._rows = _rows(specificity) if ablation else {}
         self._by_level = [_level_setting(classes, level) for level in classes.levels] if ablation else []
-        self._curves = {
-            name: [Setting(value, trees=trees) for value in SWEEP]
-            for name, trees in (_forests() if ablation else {}).items()
-        }
+        self._curves = {"default trees": [Setting(value) for value in SWEEP]} if ablation else {}
         swept = (setting for curve in self._curves.values() for setting in curve)
-        settings = (*self._product.values(), *self._rows.values(), *self._by_level, *swept)
+        reported = (*self._product.values(), *self._rows.values())
         shape = (len(classes.names), len(classes.hierarchy))
-        self._counts = {setting: np.zeros(shape, np.int64) for setting in settings}
-        self._finished = {setting: np.zeros(shape, np.int64) for setting in self._product.values()}
-        """The counts after crops and parts, as in `hier-seg label`."""
+        self._counts = {
+            setting: np.zeros(shape, np.int64) for setting in (*reported, *self._by_level, *swept)
+        }
+        self._objects = {setting: PanopticTally(classes) for setting in reported}
         self._solves: dict[Setting, list[tuple[float, bool]]] = defaultdict(list)
 
-    def add(self, evidence: Evidence, truth: Ints) -> Labeling:
-        """Label one frame in every setting. Returns the CRF's labelling at the given specificity."""
-        decided = {}
+    def add(self, evidence: Evidence, truth: Ints, instances: Ints | None) -> None:
+        """Label one frame in every setting. Without true `instances`, whole objects are not scored."""
+        score = cache(lambda trees, crops: self._labeler.score(evidence, trees=trees, crop_budget=crops))
         for setting, counts in self._counts.items():
-            labeling = self._labeler.decide(evidence, **vars(setting))
+            scored = score(setting.trees, setting.crops)
+            labeling = self._labeler.decide(scored, specificity=setting.specificity, labels=setting.labels)
             self._solves[setting].append((labeling.timings_ms["crf"], labeling.optimal))
             counts += self._classes.count(truth, labeling.labels)
-            if setting in self._finished:
-                decided[setting], hedge = labeling, math.isfinite(setting.specificity)
-                labeling = self._labeler.refine(evidence, labeling, crop_budget=self._crops, hedge=hedge)
-                self._finished[setting] += self._classes.count(truth, labeling.labels)
-        return decided[self._product["default"]]
+            if instances is not None and setting in self._objects:
+                self._objects[setting].add(labeling, truth, instances)
 
     def results(self) -> dict[str, Any]:
         """Every figure, as plain data."""
         results: dict[str, Any] = {
-            "labeling": {name: self._row(s, self._finished) for name, s in self._product.items()},
-            "confusion": list(map(asdict, confusions(self._finished[self._product["max"]], self._classes))),
+            "labeling": {name: self._row(s) for name, s in self._product.items()},
+            "confusion": list(map(asdict, confusions(self._counts[self._product["max"]], self._classes))),
         }
         if self._rows:
-            results["ablation"] = {name: self._row(s, self._counts) for name, s in self._rows.items()}
+            results["ablation"] = {name: self._row(s) for name, s in self._rows.items()}
             results["recall_by_level"] = self._table_one()
             results["curves"] = {name: list(map(self._point, curve)) for name, curve in self._curves.items()}
         return results
@@ -83,17 +80,20 @@ class LabelingTrial:
     def _scores(self, setting: Setting) -> LabelingScores:
         return score_labeling(self._counts[setting], self._classes)
 
-    def _row(self, setting: Setting, counts: Mapping[Setting, Ints]) -> dict[str, Any]:
+    def _row(self, setting: Setting) -> dict[str, Any]:
         times, optimal = zip(*self._solves[setting], strict=True)
         median, tail = np.percentile(times, [50, 99]).tolist()
         solver = {"crf_median_ms": median, "crf_p99_ms": tail, "crf_optimal": 100 * float(np.mean(optimal))}
-        return asdict(score_labeling(counts[setting], self._classes)) | solver
+        tally = self._objects.get(setting)
+        return (
+            asdict(self._scores(setting))
+            | solver
+            | (asdict(tally.scores()) if tally and tally.frames else {})
+        )
 
     def _point(self, setting: Setting) -> dict[str, Any]:
         specificity = setting.specificity if math.isfinite(setting.specificity) else "max"
-        row = {
-            k: value for k, value in self._row(setting, self._counts).items() if not isinstance(value, dict)
-        }
+        row = {k: value for k, value in self._row(setting).items() if not isinstance(value, dict)}
         return {"specificity": specificity, **row}
 
     def _table_one(self) -> dict[str, dict[str, list[float]]]:
@@ -111,16 +111,11 @@ class LabelingTrial:
         return tables
 
 
-def _forests() -> dict[str, tuple[str, ...]]:
-    forests = {"default trees": DEFAULT_TREES, **{f"{kind} tree": (kind,) for kind in TREES}}
-    return forests if set(DEFAULT_TREES) == set(TREES) else forests | {"all trees": TREES}
-
-
 def _rows(specificity: float) -> dict[str, Setting]:
-    others = {name: trees for name, trees in _forests().items() if name != "default trees"}
     return {
         BASELINE: Setting(trees=()),
-        **{f"{name}, base classes": Setting(trees=trees) for name, trees in others.items()},
+        **{f"{kind} tree, base classes": Setting(trees=(kind,)) for kind in TREES},
+        "no min_cut tree, base classes": Setting(trees=tuple(kind for kind in TREES if kind != "min_cut")),
         FLAT_TREES: Setting(),
         HIERARCHICAL: Setting(specificity),
     }

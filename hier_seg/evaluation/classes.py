@@ -13,8 +13,11 @@ import numpy as np
 from hier_seg.arrays import Bools, Ints
 from hier_seg.datasets.truth import class_names
 from hier_seg.errors import InputError, UnknownLabelError
-from hier_seg.hierarchy import Hierarchy, normalize
-from hier_seg.labeling.vocabulary.scope import CATCH_ALLS, SMALL_THING
+from hier_seg.hierarchy import UNKNOWN, Hierarchy, normalize
+
+REST = "otherprop"
+"""NYU's class for whatever fits no other."""
+CATCH_ALLS = (UNKNOWN, REST, "otherfurniture", "otherstructure")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,7 @@ class Classes:
         chain = (label, *self.hierarchy.ancestors(label))
         named = (name for name in chain if name in self.names and name not in CATCH_ALLS)
         listed = (name if name in self.names else self.finer.get(name) for name in chain)
-        return next(named, None) or next(filter(None, listed), SMALL_THING)
+        return next(named, None) or next(filter(None, listed), REST)
 
     @cached_property
     def counted(self) -> Bools:

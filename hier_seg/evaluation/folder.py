@@ -1,14 +1,22 @@
 """Evaluate a frame folder by whichever ground truth it has. See docs/evaluation.md."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
+
+import numpy as np
 
 from hier_seg.datasets.folder import FrameFolder
 from hier_seg.errors import InputError
 from hier_seg.evaluation.ablation import LabelingTrial
 from hier_seg.evaluation.classes import Classes
-from hier_seg.evaluation.finding import FindingScores, known_boxes, sighting_in_boxes, sighting_in_labels
+from hier_seg.evaluation.finding import (
+    FindingScores,
+    known_boxes,
+    reliability,
+    sighting_in_boxes,
+    sighting_in_labels,
+)
+from hier_seg.evaluation.panoptic import object_overlaps, outermost
 from hier_seg.frame import Frame
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.evidence import Evidence
@@ -19,7 +27,7 @@ from hier_seg.scene.objects import locate
 from hier_seg.segmentation.segmenter import Segmenter
 from hier_seg.tasks.find import Answer, Query, attention, find
 
-DECOYS = ("coke", "baseball", "fridge_handle")
+DECOYS = ("coke", "drink", "baseball", "fridge_handle")
 """Asked for in a folder of boxes even if none is boxed, to count false finds."""
 
 
@@ -37,32 +45,49 @@ def evaluate_labels(
     hierarchy = labeler.hierarchy
     classes = Classes.of(folder.path, hierarchy) if (folder.path / "label").is_dir() else None
     trial = LabelingTrial(labeler, classes, specificity, crops=crops, ablation=ablation) if classes else None
-    finders = {name: _finder(labeler, name) for name in _targets(targets, folder, hierarchy, classes)}
+    finders = {
+        name: finder(labeler, name, specificity) for name in _targets(targets, folder, hierarchy, classes)
+    }
     tallies = {name: FindingScores() for name in finders}
-    segmenter = Segmenter()
+    segmenter, marked = Segmenter(), (folder.path / "instance").is_dir()
+    overlaps: dict[str, list[float]] = {"segment": [], "label": []}
     for frame in frames:
         evidence = labeler.evidence(frame, segmenter.segment(frame))
+        instances = folder.label(frame.name, "instance") if marked else None
         if classes and trial:
             truth = folder.label(frame.name)
-            labeling = trial.add(evidence, truth)
+            trial.add(evidence, truth, instances)
             seen = {name: sighting_in_labels(name, truth, classes) for name in finders}
         else:
-            labeling = labeler.decide(evidence, specificity=specificity)
             boxes = folder.boxes.get(frame.name, ())
             seen = {name: sighting_in_boxes(name, boxes, hierarchy, frame.depth.shape) for name in finders}
-        for name, finder in finders.items():
-            tallies[name].add(frame.name, finder(frame, evidence, labeling), seen[name])
-    finding = {n: {"found": t.found, "false_finds": t.false_finds, **asdict(t)} for n, t in tallies.items()}
-    return (trial.results() if trial else {}) | {"finding": finding}
+        if instances is not None and not classes:
+            labeling = labeler.label(evidence, specificity=specificity, crop_budget=crops)
+            overlaps["segment"].extend(
+                object_overlaps(evidence.tree.object_image(*instances.shape[::-1]), instances)
+            )
+            overlaps["label"].extend(object_overlaps(outermost(labeling), instances))
+        for name, ask in finders.items():
+            tallies[name].add(frame.name, ask(evidence)[0], seen[name])
+    return (trial.results() if trial else {}) | {
+        "finding": {name: tally.summary() for name, tally in tallies.items()},
+        "confidence": reliability([found for tally in tallies.values() for found in tally.finds]),
+        "tabletops": {
+            k: {"objects": len(f), "overlap_f": 100 * float(np.mean(f))} for k, f in overlaps.items() if f
+        },
+    }
 
 
-def _finder(labeler: Labeler, target: str) -> Callable[[Frame, Evidence, Labeling], Answer]:
-    """What `hier-seg find TARGET --substitute` does with a frame once the CRF has run."""
+def finder(
+    labeler: Labeler, target: str, specificity: float
+) -> Callable[[Evidence], tuple[Answer, Labeling]]:
+    """What `hier-seg find TARGET --substitute` does with a frame."""
     memory, wanted = Memory(labeler.hierarchy), attention(labeler.hierarchy, target)
 
-    def answer(frame: Frame, evidence: Evidence, labeling: Labeling) -> Answer:
-        memory.update(locate(frame, labeler.refine(evidence, labeling, attention=wanted, crop_budget=None)))
-        return find(memory, Query(target, allow_substitute=True, max_age=0.0))
+    def answer(evidence: Evidence) -> tuple[Answer, Labeling]:
+        labeling = labeler.label(evidence, specificity=specificity, attention=wanted, crop_budget=None)
+        memory.update(locate(evidence.frame, labeling))
+        return find(memory, Query(target, allow_substitute=True, max_age=0.0)), labeling
 
     return answer
 

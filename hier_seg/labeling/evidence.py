@@ -9,7 +9,7 @@ import numpy as np
 
 from hier_seg.arrays import Floats, Image
 from hier_seg.frame import Frame
-from hier_seg.labeling.features import LeafSums, sum_geometry, sum_tokens
+from hier_seg.labeling.features import LeafSums, describe, sum_geometry, sum_tokens
 from hier_seg.labeling.geometry import Geometry, measure_geometry
 from hier_seg.labeling.leaves import Leaves, cut_leaves
 from hier_seg.segmentation.tree import SegmentTree
@@ -26,6 +26,8 @@ class Evidence:
     tokens: Floats
     leaves: Leaves
     sums: LeafSums
+    features: Floats
+    """Wu's z of each leaf."""
     timings_ms: dict[str, float]
 
 
@@ -62,7 +64,8 @@ def gather_evidence(
     leaves, sums = summed.result()
     with timed(timings, "features"):
         sums = replace(sums, tokens=sum_tokens(leaves.image, len(leaves), tokens))
-    return Evidence(frame, segmented.result(), geometry, tokens, leaves, sums, timings)
+        features = describe(sums)
+    return Evidence(frame, segmented.result(), geometry, tokens, leaves, sums, features, timings)
 
 
 def _quarter_turns(up: Floats) -> int:

@@ -4,6 +4,7 @@ Everything is kept as sums over pixels, so a segment's features follow from addi
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,10 +34,28 @@ class LeafSums:
     """Features that come from around the leaf, times its area."""
     lowest: float
 
-    @property
+    @cached_property
+    def measured(self) -> Floats:
+        """The share of each leaf that has depth."""
+        return np.asarray(self.pixels[:, _MEASURED] / self.pixels[:, _PIXELS], np.float32)
+
+    @cached_property
+    def centres(self) -> Floats:
+        """The mean point of each leaf, in room axes; zero without depth."""
+        return self._means[:, _POINT : _POINT + 3]
+
+    @cached_property
     def normals(self) -> Floats:
-        """The mean normal of each leaf, in room axes."""
-        return np.asarray(self.pixels[:, _NORMAL : _NORMAL + 3] / self.pixels[:, [_PIXELS]])
+        """Likewise, the mean normal. It is short where the leaf is curved."""
+        return self._means[:, _NORMAL : _NORMAL + 3]
+
+    @cached_property
+    def depths(self) -> Floats:
+        return self._means[:, _DEPTH]
+
+    @cached_property
+    def _means(self) -> Floats:
+        return np.asarray(self.pixels / np.maximum(self.pixels[:, [_MEASURED]], 1), np.float32)
 
 
 def sum_geometry(leaves: Leaves, geometry: Geometry) -> LeafSums:
@@ -60,16 +79,9 @@ def describe(sums: LeafSums, members: Bools | None = None) -> Floats:
     return features
 
 
-@kernel
 def sum_members(members: Bools, rows: Floats) -> Floats:
-    """`members @ rows`, for segments that hold few of the leaves."""
-    sums = np.zeros((len(members), rows.shape[1]), rows.dtype)
-    for segment in range(len(members)):
-        for leaf in range(len(rows)):
-            if members[segment, leaf]:
-                for column in range(rows.shape[1]):
-                    sums[segment, column] += rows[leaf, column]
-    return sums
+    """`members @ rows`. BLAS is quicker at this than a loop that skips the zeros."""
+    return np.asarray(members.astype(rows.dtype) @ rows)
 
 
 def without_depth(features: Floats) -> Floats:

@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from hier_seg.arrays import Floats
 from hier_seg.errors import ModelError
 from hier_seg.files import write_atomically
+from hier_seg.labeling.model_folder import OBJECTS, SHIPPED
 
 FORMAT_VERSION = 1
 
@@ -24,8 +26,8 @@ class Head:
     biases: tuple[Floats, ...]
     softmax: bool = True
 
-    def predict(self, features: Floats) -> Floats:
-        """For each row of features, the share of each class. Rows sum to one."""
+    def outputs(self, features: Floats) -> Floats:
+        """The last layer's values for each row of features."""
         if features.shape[-1] != len(self.weights[0]):
             raise ModelError(
                 f"the model takes {len(self.weights[0])} features, not {features.shape[-1]}: "
@@ -35,10 +37,21 @@ class Head:
         values += self.biases[0]
         for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             values = np.maximum(values, 0, out=values) @ weight + bias
+        return np.asarray(values)
+
+    def predict(self, features: Floats) -> Floats:
+        """For each row of features, the share of each class. Rows sum to one."""
+        values = self.outputs(features)
         if self.softmax:
             values = np.exp(values - values.max(axis=-1, keepdims=True))
         values = np.maximum(values, 1e-9)
         return np.asarray(values / values.sum(axis=-1, keepdims=True))
+
+
+@cache
+def shipped_head(name: str) -> Head:
+    """One of the heads that know no classes, and so serve every model. tools/heads/ fits them."""
+    return load_head(SHIPPED / OBJECTS / f"{name}.npz")
 
 
 def save_head(head: Head, path: Path) -> None:

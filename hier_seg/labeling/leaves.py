@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hier_seg.arrays import Floats, Ints
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.labeling.geometry import Geometry
-from hier_seg.segmentation.kernel import kernel
+from hier_seg.labeling.masks import Mask, boxes_of
+from hier_seg.segmentation.kernel import kernel, sum_rows
 from hier_seg.segmentation.tree import SegmentTree
 
 STEP = 12
@@ -26,6 +27,10 @@ _MAX_DEPTH_COST = 40.0**2
 _PATCH_COST = 12.0**2
 _GAP = 0.04  # Of the depth, between neighbouring pixels: one thing is in front of another.
 _FULL_CONTRAST = 40.0
+_CRUMB = 16  # Pixels. A smaller piece of a superpixel joins a neighbour.
+CONTRAST, JUMP, CREASE, OUTLINE, HOLE, STEP_IN_DEPTH = range(6)
+"""The columns of `Leaves.borders`: the colour's contrast; whether depth jumps, the smooth patch changes, the
+flat cut's object changes, or depth is missing; and the size of the step in depth."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,38 +39,55 @@ class Leaves:
 
     image: Ints
     areas: Floats
+    boxes: Ints
+    """Left, top, right and bottom of each leaf."""
+    colors: Floats
+    """The mean of each leaf, in 8-bit Lab."""
     patches: Ints
     """The smooth patch that holds most of each leaf, or -1."""
+    objects: Ints
+    """That patch's object in the flat cut: 0 for a supporting surface, and -1 without a patch."""
     pairs: Ints
     """(m, 2): the leaves that touch, lower id first."""
     lengths: Floats
     """Of each pair's border, in pixels."""
-    boundary: Floats
-    """How strong an edge each border is, from 0 to 1. It stands in for the paper's gPb."""
-    gaps: Floats
-    """The share of each border at which depth jumps."""
+    borders: Floats
+    """(m, 6): means along each border, from 0 to 1."""
 
     def __len__(self) -> int:
         return len(self.areas)
 
+    def mask(self, members: Bools) -> Mask:
+        """The pixels of some leaves, in the working image."""
+        boxes = self.boxes[members]
+        (left, top), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+        return Mask((left, top, right, bottom), members.take(self.image[top:bottom, left:right]))
+
 
 def cut_leaves(geometry: Geometry, tree: SegmentTree) -> Leaves:
-    """Over-segment the frame."""
+    """Over-segment the frame. No leaf crosses the outline of an object of the flat cut."""
     depth = geometry.frame.depth
     patches = np.ascontiguousarray(tree.leaf_image(depth.shape[1], depth.shape[0]), np.int32)
+    object_of = np.append(tree.objects, -1).astype(np.int32)
+    objects = object_of.take(patches)
     lab = cv2.cvtColor(cv2.GaussianBlur(geometry.frame.color, (3, 3), 0), cv2.COLOR_RGB2Lab)
-    # Missing depth gets a value of its own, far from every real one.
     log_depth = np.float32(_PER_LOG_DEPTH) * np.log(np.maximum(depth, np.float32(1e-3)))
     channels = np.ascontiguousarray(np.dstack([lab.astype(np.float32), log_depth]).transpose(2, 0, 1))
-    image, count = _connected(_slic(channels, patches), STEP * STEP // 6)
-    keys, sums = _borders(image, count, channels, depth, patches)
+    clusters = _slic(channels, patches)
+    # A hole in depth stays with the object that fills most of its superpixel.
+    filled = np.where(objects < 0, _majority(clusters, clusters.max() + 1, objects).take(clusters), objects)
+    image, count = _connected(clusters * (object_of.max() + 2) + filled, _CRUMB)
+    keys, cues = _borders(image, count, channels, depth, patches, objects)
     unique, border = np.unique(keys, return_inverse=True)
     lengths = np.bincount(border).astype(np.float32)
-    contrast, gaps, creases = (np.bincount(border, column) / lengths for column in sums.T)
-    boundary = 1 - (1 - contrast) * (1 - 0.9 * gaps) * (1 - 0.5 * creases)
+    borders = (sum_rows(cues, border, len(unique)) / lengths[:, None]).astype(np.float32)
     areas = np.bincount(image.ravel()).astype(np.float32)
+    colors = (sum_rows(channels[:3].reshape(3, -1).T, image.ravel(), count) / areas[:, None]).astype(
+        np.float32
+    )
+    own = _majority(image, count, patches)
     pairs = np.stack(np.divmod(unique, count), axis=1)
-    return Leaves(image, areas, _majority(image, count, patches), pairs, lengths, boundary, gaps)
+    return Leaves(image, areas, boxes_of(image, count), colors, own, object_of[own], pairs, lengths, borders)
 
 
 @kernel
@@ -78,7 +100,7 @@ def _slic(channels: Floats, patches: Ints) -> Ints:
         for u in range(width):
             ids[v, u] = v * rows // height * columns + u * columns // width
     for _ in range(_ROUNDS):
-        centres = _centres(ids, rows * columns, channels)
+        centres = _centres(ids, rows * columns, channels, patches)
         nearest = np.full((height, width), 1e30, np.float32)
         for n in range(len(centres)):
             _claim(n, centres[n], channels, patches, nearest, ids)
@@ -86,18 +108,23 @@ def _slic(channels: Floats, patches: Ints) -> Ints:
 
 
 @kernel
-def _centres(ids: Ints, count: int, channels: Floats) -> Floats:
-    """Mean channels, u and v of each cluster, from a checkerboard of its pixels."""
-    sums = np.zeros((count, 7), np.float32)
+def _centres(ids: Ints, count: int, channels: Floats, patches: Ints) -> Floats:
+    """Mean L, a, b, log depth, u and v of each cluster, from a checkerboard of its pixels."""
+    sums, pixels, measured = np.zeros((count, 6), np.float32), np.zeros(count), np.zeros(count)
     for v in range(ids.shape[0]):
         for u in range(v % 2, ids.shape[1], 2):
-            n = ids[v, u]
-            for c in range(4):
+            n, has_depth = ids[v, u], patches[v, u] >= 0
+            for c in range(3):
                 sums[n, c] += channels[c, v, u]
+            sums[n, 3] += channels[3, v, u] * has_depth
             sums[n, 4] += u
             sums[n, 5] += v
-            sums[n, 6] += 1
-    return sums[:, :6] / np.maximum(sums[:, 6:], np.float32(1))
+            pixels[n] += 1
+            measured[n] += has_depth
+    for n in range(count):
+        for c in range(6):
+            sums[n, c] /= max(measured[n] if c == 3 else pixels[n], 1)
+    return sums
 
 
 @kernel
@@ -112,9 +139,10 @@ def _claim(n: int, centre: Floats, channels: Floats, patches: Ints, nearest: Flo
             u = np.uint32(column)  # Unsigned, so that indexing needs no check for negatives.
             cost = (channels[0, v, u] - c0) ** 2
             cost += f32(4) * ((channels[1, v, u] - c1) ** 2 + (channels[2, v, u] - c2) ** 2)
-            cost += min((channels[3, v, u] - c3) ** 2, f32(_MAX_DEPTH_COST))
             cost += f32(_PER_PIXEL**2) * ((f32(u) - cu) ** 2 + (f32(v) - cv) ** 2)
-            cost += f32(_PATCH_COST) * f32(patches[v, u] != patch)
+            by_depth = min((channels[3, v, u] - c3) ** 2, f32(_MAX_DEPTH_COST))
+            by_depth += f32(_PATCH_COST) * f32(patches[v, u] != patch)
+            cost += by_depth * f32(patches[v, u] >= 0)  # In a hole, colour alone decides.
             ids[v, u] = n if cost < nearest[v, u] else ids[v, u]
             nearest[v, u] = min(cost, nearest[v, u])
 
@@ -149,11 +177,13 @@ def _connected(ids: Ints, smallest: int) -> tuple[Ints, int]:
 
 
 @kernel
-def _borders(ids: Ints, count: int, channels: Floats, depth: Floats, patches: Ints) -> tuple[Ints, Floats]:
-    """For each step across a border: its pair, and its contrast, depth jump and change of patch."""
+def _borders(
+    ids: Ints, count: int, channels: Floats, depth: Floats, patches: Ints, objects: Ints
+) -> tuple[Ints, Floats]:
+    """For each step across a border: its pair, and a row of `Leaves.borders`."""
     height, width = ids.shape
     keys = np.empty(2 * ids.size, np.int32)
-    cues = np.empty((2 * ids.size, 3), np.float32)
+    cues = np.empty((2 * ids.size, 6), np.float32)
     n = 0
     for v in range(height):
         for u in range(width):
@@ -164,23 +194,28 @@ def _borders(ids: Ints, count: int, channels: Floats, depth: Floats, patches: In
                 contrast = 0.0
                 for c in range(3):
                     contrast += abs(channels[c, v, u] - channels[c, y, x])
-                near = min(depth[v, u], depth[y, x])
-                cues[n, 0] = min(contrast / _FULL_CONTRAST, 1.0)
-                cues[n, 1] = near > 0 and abs(depth[v, u] - depth[y, x]) > _GAP * near + 0.02
-                cues[n, 2] = patches[v, u] != patches[y, x]
+                near, step = min(depth[v, u], depth[y, x]), abs(depth[v, u] - depth[y, x])
+                measured = min(patches[v, u], patches[y, x]) >= 0 and near > 0
+                cues[n, CONTRAST] = min(contrast / _FULL_CONTRAST, 1.0)
+                cues[n, JUMP] = measured and step > _GAP * near + 0.02
+                cues[n, CREASE] = measured and patches[v, u] != patches[y, x]
+                cues[n, OUTLINE] = measured and objects[v, u] != objects[y, x]
+                cues[n, HOLE] = not measured
+                cues[n, STEP_IN_DEPTH] = min(step / (_GAP * near), 1.0) if measured else 0.0
                 n += 1
     return keys[:n], cues[:n]
 
 
 @kernel
 def _majority(ids: Ints, count: int, values: Ints) -> Ints:
-    """Boyer and Moore's vote: the value that fills over half of each id, where one does."""
-    winners = np.zeros(count, np.int32)
+    """Boyer and Moore's vote among the values from 0: the one that fills most of each id, or else -1."""
+    winners = np.full(count, -1, np.int32)
     leads = np.zeros(count, np.int32)
     for v in range(ids.shape[0]):
         for u in range(ids.shape[1]):
             n = ids[v, u]
-            if leads[n] == 0:
-                winners[n] = values[v, u]
-            leads[n] += 1 if winners[n] == values[v, u] else -1
+            if values[v, u] >= 0:
+                if leads[n] == 0:
+                    winners[n] = values[v, u]
+                leads[n] += 1 if winners[n] == values[v, u] else -1
     return winners

@@ -7,12 +7,14 @@ from hier_seg.errors import ModelError
 SHIPPED = Path(__file__).parents[1] / "data"
 CLASSES = "classes.npz"
 PARTS = "parts"
+OBJECTS = "objects"
+GROUPING = ("embedding", "borders", "wholeness")
+"""The heads in `OBJECTS` that say what belongs together."""
 
 
-def locate_heads(folder: Path | None) -> tuple[Path, Path]:
-    """The class head and the folder of part heads. A model that has only one gets the other as shipped."""
+def locate_heads(folder: Path | None) -> list[Path]:
+    """The class head, and the folders of part and grouping heads. What a model lacks is as shipped."""
     folder = folder or SHIPPED
     if not any((folder / name).exists() for name in (CLASSES, PARTS)):
         raise ModelError(f"{folder} holds no {CLASSES}: name a folder that `hier-seg train` wrote")
-    classes, parts = ((folder if (folder / name).exists() else SHIPPED) / name for name in (CLASSES, PARTS))
-    return classes, parts
+    return [(folder if (folder / name).exists() else SHIPPED) / name for name in (CLASSES, PARTS, OBJECTS)]

@@ -1,6 +1,4 @@
-"""Building a `Labeling`: stages add and rename regions, and boxes and images follow from that."""
-
-from __future__ import annotations
+"""Building a `Labeling` from painted regions: boxes, inner pixels and the label image follow from them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,17 +21,6 @@ class Draft:
         self.hierarchy = hierarchy
         self.instances: Ints = instances.astype(np.uint16)
         self.regions: dict[int, Region] = {}
-        self.timings_ms: dict[str, float] = {}
-        self.optimal = True
-
-    @classmethod
-    def of(cls, hierarchy: Hierarchy, labeling: Labeling) -> Draft:
-        """Start from a copy of a finished labelling."""
-        draft = cls(hierarchy, labeling.instances)
-        draft.regions = {region.id: region for region in labeling.regions}
-        draft.timings_ms = dict(labeling.timings_ms)
-        draft.optimal = labeling.optimal
-        return draft
 
     def add(
         self,
@@ -48,14 +35,10 @@ class Draft:
     ) -> int:
         """Give the pixels of `mask`, whose top left corner is at `origin` (u, v), to a new region."""
         region_id = max(self.regions, default=0) + 1
-        self.paint(region_id, mask, origin=origin)
-        self.name(region_id, label, confidence, whole_id=whole_id, ancestors=ancestors, pending=pending)
-        return region_id
-
-    def paint(self, region_id: int, mask: Bools, *, origin: tuple[int, int] = (0, 0)) -> None:
-        """Give more pixels to a region."""
         left, top = origin
         self.instances[top : top + mask.shape[0], left : left + mask.shape[1]][mask] = region_id
+        self.name(region_id, label, confidence, whole_id=whole_id, ancestors=ancestors, pending=pending)
+        return region_id
 
     def name(
         self,
@@ -67,15 +50,12 @@ class Draft:
         ancestors: Mapping[str, float] | None = None,
         pending: bool = False,
     ) -> None:
-        """Set or change a region's label.
+        """Give a region its label.
 
-        An ancestor's confidence comes from `ancestors`, else from the whole or the region's earlier label,
-        and is never below that of the label itself.
+        An ancestor's confidence comes from `ancestors` or from the whole, and is never below the label's own.
         """
-        known: dict[str, float] = {}
-        for source in (self.regions.get(region_id), self.regions.get(whole_id)):
-            if source:
-                known |= {**source.ancestors, source.label: source.confidence}
+        whole = self.regions.get(whole_id)
+        known = {**whole.ancestors, whole.label: whole.confidence} if whole else {}
         known |= ancestors or {}
         chain = {name: float(max(known.get(name, 0), confidence)) for name in self.hierarchy.ancestors(label)}
         self.regions[region_id] = Region(
@@ -100,7 +80,7 @@ class Draft:
             for region in ordered
             if inner[region.id, 2]
         )
-        return Labeling(labels, self.instances, regions, self.timings_ms, self.optimal)
+        return Labeling(labels, self.instances, regions)
 
     def _nesting(self, region: Region) -> int:
         return 1 + self._nesting(self.regions[region.whole_id]) if region.whole_id else 0

@@ -14,7 +14,9 @@ from hier_seg.scene.shapes import Box, upright_box
 GRID_SAMPLES = 600  # Per region: the size is then right to a twenty-fifth, whatever the image size.
 MIN_SAMPLES = 6
 MIN_MEASURED_SHARE = 0.2  # With less, as on glass, what was measured is probably the background.
+SPARSE_SHARE = 0.6  # With less, what was measured must agree with the surroundings.
 GAP_SHARE = 0.2  # A jump in depth of this share of a region's extent parts it from what its mask bled onto.
+_RING = 3  # Samples around a region that make up its surroundings.
 _LEVEL_CAMERA = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -98,7 +100,8 @@ def _locate(frame: Frame, instances: Ints, region: Region, members: Bools, to_le
     coverage = count * step**2 / instances.size
     depth = frame.depth[grid]
     surface = _own_surface(depth, mask, max(right - left, bottom - top) / frame.intrinsics.fx)
-    if surface is None:
+    sparse = surface is not None and np.count_nonzero(surface) < SPARSE_SHARE * count
+    if surface is None or (sparse and _contradicted(frame, instances, region, members, step, depth[surface])):
         return SceneObject(region, None, region.pixel, coverage)
     rows, columns = np.nonzero(surface)
     u, v = left_most + step * columns, top_most + step * rows
@@ -108,6 +111,27 @@ def _locate(frame: Frame, instances: Ints, region: Region, members: Bools, to_le
     pose = box.pose.copy()
     pose[:3, 3] = points[anchor]
     return SceneObject(region, Measurement(pose, box, points), (int(u[anchor]), int(v[anchor])), coverage)
+
+
+def _contradicted(
+    frame: Frame, instances: Ints, region: Region, members: Bools, step: int, depths: Floats
+) -> bool:
+    """Whether depths lie behind all that surrounds a region, or in front of it with nothing to hold them up.
+
+    Glass returns what is behind it, and polished metal the depth of what it mirrors.
+    """
+    left, top, right, bottom = region.box
+    margin = _RING * step
+    grid = np.s_[max(top - margin, 0) : bottom + margin : step, max(left - margin, 0) : right + margin : step]
+    mask = members.take(instances[grid])
+    ring = cv2.dilate(mask.view(np.uint8), _CROSS, iterations=_RING).view(bool) & ~mask
+    around = frame.depth[grid][ring & (frame.depth[grid] > 0)]
+    if len(around) < MIN_SAMPLES:
+        return False
+    (nearest, farthest), median = np.percentile(around, (3, 80)), float(np.median(depths))
+    extent = max(right - left, bottom - top) * median / frame.intrinsics.fx
+    tolerance = float(depth_tolerance(median))
+    return bool(median > farthest + 2 * tolerance or median < nearest - extent - 2 * tolerance)
 
 
 def _own_surface(depth: Floats, mask: Bools, angular_extent: float) -> Bools | None:

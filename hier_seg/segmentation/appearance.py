@@ -87,8 +87,12 @@ def _largest_distances(overlaps: Floats, these: Floats, others: Floats) -> Float
 def leaf_sums(frame: Frame, tree: SegmentTree) -> Floats:
     """Sums over every other row and column of each leaf, the count first. A node's are its children's."""
     height, width = (max(side // 2, MIN_SIDE) for side in tree.leaves.shape)
-    small = frame.resized(width, height)
-    return _sums(tree.leaf_image(width, height), tree.leaf_count, small.points(), *_color_images(small.color))
+    return region_sums(frame.resized(width, height), tree.leaf_image(width, height), tree.leaf_count)
+
+
+def region_sums(frame: Frame, ids: Ints, count: int) -> Floats:
+    """The same for each id from 0 in an image of the frame's size."""
+    return _sums(ids, count, frame.points(), *_color_images(frame.color))
 
 
 def _color_images(color: Image) -> tuple[Ints, Floats]:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import filelock
 import numpy as np
 import platformdirs
 
-from hier_seg.arrays import Ints
+from hier_seg.arrays import Bools, Floats, Ints
 from hier_seg.errors import HierarchyError, InputError, ModelError, UnknownLabelError
 from hier_seg.files import write_atomically
 from hier_seg.frame import Frame
@@ -21,10 +21,12 @@ from hier_seg.segmentation.appearance import BINS, RANGES, Appearances
 from hier_seg.segmentation.classifier import Recognition, describe, pointed_at, recognise
 from hier_seg.segmentation.tree import SegmentTree
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 is the same, without embeddings."""
 MAX_VIEWS = 2000
-MAX_BYTES = 8_000_000
+MAX_BYTES = 32_000_000
 MAX_NAME = 64
+EMBEDDING_CHANNELS = 768
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,17 @@ class Example:
     brightness: float
     contrast: float
     histogram: list[float]
+    embedding: list[float] = field(default_factory=list)
+    """Of its crop, by the image-text model. Without one, only the other features are matched."""
 
     def __post_init__(self) -> None:
         names = (self.name, self.type_of, self.part_of)
         if self.name in ("", UNKNOWN) or any(name != normalize(name) for name in names):
             raise ValueError(f"{names} are not label names")
-        values = [getattr(self, name) for name in RANGES] + self.histogram
+        values = [getattr(self, name) for name in RANGES] + self.histogram + self.embedding
         shares = (
             len(self.histogram) == BINS**2
+            and len(self.embedding) in (0, EMBEDDING_CHANNELS)
             and min(self.histogram) >= 0
             and abs(sum(self.histogram) - 1) < 0.01
         )
@@ -63,7 +68,7 @@ class TaughtObjects:
     def __init__(self, path: Path | None = None) -> None:
         """The default file is in the user's data folder. A file that does not exist yet is empty."""
         self.path = (path or platformdirs.user_data_path("hier_seg") / "taught.json").resolve()
-        self.examples: tuple[Example, ...] = ()
+        self._hold(())
         self._version: tuple[int, int] | None = None
         self.refresh()
 
@@ -98,10 +103,12 @@ class TaughtObjects:
         *,
         type_of: str = "",
         part_of: str = "",
+        embed: Callable[[Bools], Floats] | None = None,
     ) -> tuple[str, Ints]:
         """Store a view of the object at `pixels` (u, v), or of just the branch there if it is a part.
 
-        `hierarchy` is the one without taught names. Returns the label, and the leaves that were learned.
+        `hierarchy` is the one without taught names, and `embed` gives the embedding of a mask's crop.
+        Returns the label, and the leaves that were learned.
         """
         with self._editing() as examples:
             if len(examples) >= MAX_VIEWS:
@@ -110,6 +117,9 @@ class TaughtObjects:
             leaves = pointed_at(frame, tree, pixels, part=bool(label.part_of))
             view = {key: rows[0].tolist() for key, rows in vars(describe(frame, tree, leaves)).items()}
             view["histogram"] = np.round(view["histogram"], 5).tolist()
+            if embed and not label.part_of:
+                mask = np.isin(tree.leaf_image(*frame.depth.shape[::-1]), leaves)
+                view["embedding"] = np.round(embed(mask).astype(float), 4).tolist()
             examples.append(
                 Example(label.name, new, "".join(label.type_of[:1]), "".join(label.part_of[:1]), **view)
             )
@@ -143,8 +153,14 @@ class TaughtObjects:
             self._hold(examples)
 
     def _hold(self, examples: Sequence[Example]) -> None:
-        columns = ([getattr(example, field.name) for example in examples] for field in fields(Appearances))
-        self.examples, self._features = tuple(examples), Appearances(*map(np.array, columns))
+        self.examples, self._features = tuple(examples), _features(examples)
+        own = [example for example in examples if example.embedding]
+        self.embedded = (
+            [x.name for x in own],
+            np.array([x.embedding for x in own], np.float32),
+            _features(own),
+        )
+        """The names, embeddings and features of the examples that have an embedding."""
 
     def _extended(self, hierarchy: Hierarchy, examples: Sequence[Example]) -> Hierarchy:
         labels = {
@@ -158,6 +174,12 @@ class TaughtObjects:
             raise HierarchyError(
                 f"the taught objects in {self.path} do not fit the hierarchy: {error}"
             ) from error
+
+
+def _features(examples: Sequence[Example]) -> Appearances:
+    return Appearances(
+        *(np.array([getattr(x, column.name) for x in examples]) for column in fields(Appearances))
+    )
 
 
 def _place(known: Hierarchy, base: Hierarchy, name: str, type_of: str, part_of: str) -> tuple[Label, bool]:
@@ -183,7 +205,7 @@ def _read(path: Path) -> list[Example]:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is past the limit of {MAX_BYTES} bytes")
         content = json.loads(path.read_bytes())
-        if content["format_version"] != FORMAT_VERSION:
+        if content["format_version"] not in (1, FORMAT_VERSION):
             raise ModelError(f"{path} has format {content['format_version']!r}: upgrade hier_seg to read it")
         return [Example(**example) for example in content["examples"]]
     except (OSError, LookupError, TypeError, ValueError, RecursionError) as error:

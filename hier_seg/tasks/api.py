@@ -13,7 +13,6 @@ from hier_seg.tasks.behaviours import Condition, Step, either, in_order
 from hier_seg.tasks.dry_run import rehearse
 from hier_seg.tasks.find import Query, attention
 from hier_seg.tasks.fridge import DoorKeeper
-from hier_seg.tasks.leads import places
 from hier_seg.tasks.mission import Action, Mission, Options
 from hier_seg.tasks.outcome import AbortError, StepError, TaskError
 from hier_seg.tasks.picking import pick_in_the_open
@@ -68,7 +67,7 @@ def fetch_object(
     """Find an item, in its fridge if need be, and bring it to `deliver_to` or back to the start."""
 
     def tree(mission: Mission, query: Query) -> Behaviour:
-        containers = places(senses.memory.hierarchy, query.label, "found_in")
+        containers = senses.memory.hierarchy.inherited(query.label, "found_in")
         if mission.options.dry_run:
             return Step("plan", mission, partial(rehearse, mission, query, grasp=True, containers=containers))
         destination = deliver_to

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hier_seg.arrays import Floats
-from hier_seg.hierarchy import Hierarchy
 from hier_seg.scene.snapshot import Remembered, Snapshot
 
 HALF_VIEW = np.radians(29.0)  # A Kinect's, less a margin.
@@ -33,12 +32,6 @@ class Lead:
         return bool(centred and abs(np.linalg.norm(offset[:2]) - self.distance) < LEEWAY)
 
 
-def places(hierarchy: Hierarchy, label: str, relation: str) -> tuple[str, ...]:
-    """A label's `found_in` or `found_on`, or else that of its nearest type that has one."""
-    kinds = (label, *hierarchy.types(label))
-    return next(filter(None, (getattr(hierarchy[kind], relation) for kind in kinds)), ())
-
-
 def viewing_distance(thing: Remembered) -> float:
     """From where the whole object fits in the image."""
     return float(np.clip(0.65 + 0.6 * thing.box.size.max(), 0.8, 1.6))
@@ -61,7 +54,7 @@ def leads(snapshot: Snapshot, target: str) -> list[Lead]:
     outermost = wholes[-1] if wholes else target
     for parent in hierarchy[outermost].type_of:
         found += [lead_to(thing, 0.3) for thing in known(parent) if thing.label == parent]
-    for support in places(hierarchy, outermost, "found_on"):
+    for support in hierarchy.inherited(outermost, "found_on"):
         for thing in known(support):
             points = thing.points
             tops = points[points[:, 2] > np.quantile(points[:, 2], 0.75) - 0.05]

@@ -78,6 +78,11 @@ def test_a_file_as_users_save_it_reads_like_a_clean_one(tmp_path, content):
         (SODAS + "fanta: soda", "line 4, 'fanta': expected settings"),
         (SODAS + "fanta:\n\ttype_of: soda", "line 5"),
         (SODAS + "fanta: {type_of: }", "line 4, 'fanta': type_of has no value"),
+        (SODAS + "fanta: {size: 12}", "line 4, 'fanta': size is over 10 m"),
+        (SODAS + "fanta: {size: [0.2, 0.1]}", "line 4, 'fanta': size takes a length"),
+        (SODAS + "fanta: {size: '0,12'}", "line 4, 'fanta': size takes a length"),
+        (SODAS + "fanta: {size: 0}", "line 4, 'fanta': size must be above 0"),
+        (SODAS + "fanta: {role: can}", "line 4, 'fanta': role is one of small"),
         (SODAS + "unknown:", "reserved"),
         ("", "one entry per label"),
         ("l0:\n" + "".join(f"l{n + 1}: {{type_of: l{n}}}\n" for n in range(MAX_DEPTH)), "levels deep"),
@@ -89,6 +94,18 @@ def test_a_bad_file_gets_one_line_that_names_the_cause(tmp_path, content, messag
     with pytest.raises(HierarchyError, match=message) as caught:
         load(tmp_path, content)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize("size", ["0.12", "12 cm", "120mm", "[8 cm, 0.18]", "[.08 M, 18 CM]"])
+def test_a_size_is_read_in_any_metric_unit_and_inherited(tmp_path, size):
+    loaded = load(tmp_path, f"tin: {{size: {size}}}\ntuna: {{type_of: tin}}")
+    assert loaded.inherited("tuna", "size") == pytest.approx((0.08, 0.18))
+
+
+def test_a_shipped_name_keeps_its_role_and_measures_unless_it_states_others(tmp_path, hierarchy):
+    loaded = load(tmp_path, "otherprop:\nwall: {role: ~}\nfridge: {size: [0.2, 0.4]}")
+    assert (loaded["otherprop"].role, loaded["wall"].role, loaded["fridge"].size) == ("small", "", (0.2, 0.4))
+    assert loaded["otherprop"].size == hierarchy["otherprop"].size
 
 
 @given(st.integers(0, 2**32))

@@ -26,7 +26,7 @@ def run(*arguments):
 def test_class_labels_give_tables_json_and_plots(view, hierarchy, tmp_path):
     frame, truth = view
     wholes = [(name, *hierarchy.wholes(name))[-1] for name in hierarchy.names]
-    write_frame(tmp_path, frame, {"label": truth.labels(hierarchy)})
+    write_frame(tmp_path, frame, {"label": truth.labels(hierarchy), "instance": truth.instances()})
     names = [{"id": n, "name": wholes[n]} for n in np.unique(truth.labels(hierarchy)).tolist()]
     (tmp_path / "labels.json").write_text(json.dumps(names))
     result = run(tmp_path, "--out", tmp_path / "out")
@@ -35,6 +35,9 @@ def test_class_labels_give_tables_json_and_plots(view, hierarchy, tmp_path):
     results = json.loads((tmp_path / "out" / "results.json").read_text())
     assert results["labeling"]["max"]["class_iou"]["fridge"] > 70
     assert results["finding"]["fridge"]["found"] == 100
+    assert results["finding"]["fridge"]["found_interval"] == pytest.approx([20.7, 100], abs=0.1)
+    leaves, trees = (results["ablation"][f"{row}, base classes"] for row in ("leaves", "trees"))
+    assert trees["panoptic_quality"] > leaves["panoptic_quality"] + 20
     vaguest, *_, sharpest = results["curves"]["default trees"]
     assert vaguest["information_gain"] < sharpest["information_gain"]
     assert vaguest["class_level"] < sharpest["class_level"]

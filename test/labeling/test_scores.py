@@ -5,14 +5,14 @@ import pytest
 
 from hier_seg.hierarchy import Hierarchy, Label
 from hier_seg.labeling.labeler import DEFAULT_SPECIFICITY
-from hier_seg.labeling.scores import LabelSpace
+from hier_seg.labeling.scorers.space import LabelSpace
 
 CLASSES = ("chair", "sofa", "bed", "wall", "floor", "ceiling", "door", "window")
 
 
 def best(hierarchy, specificity, **shares):
     space, row = LabelSpace(hierarchy, CLASSES), np.float32([[shares.get(name, 0) for name in CLASSES]])
-    return space.names[space.values(row, specificity).argmax()]
+    return space.names[space.best(row, specificity)[0]]
 
 
 @pytest.mark.parametrize(
@@ -34,4 +34,4 @@ def test_a_class_that_the_hierarchy_lacks_is_unknown():
 def test_untrained_labels_do_not_shift_the_scores(hierarchy):
     more = hierarchy.extended(Label(f"chair_{n}", type_of=("chair",)) for n in range(50))
     shares = np.random.default_rng(0).dirichlet(np.ones(len(CLASSES)), 5).astype(np.float32)
-    assert np.array_equal(*(LabelSpace(h, CLASSES).values(shares, 0.3) for h in (hierarchy, more)))
+    assert np.array_equal(*(LabelSpace(h, CLASSES).best(shares, 0.3) for h in (hierarchy, more)))

@@ -14,8 +14,10 @@ from hier_seg.labeling.encoders.dinov2 import CHANNELS
 from hier_seg.labeling.evidence import gather_evidence
 from hier_seg.labeling.features import describe, sum_tokens, without_depth
 from hier_seg.labeling.geometry import measure_geometry
-from hier_seg.labeling.smoothing import smooth
-from hier_seg.labeling.trees import TREES, grow_trees, with_leaves
+from hier_seg.labeling.proposals.affinity import Affinity, border_cues
+from hier_seg.labeling.proposals.objects import border_sums, with_leaves
+from hier_seg.labeling.proposals.trees import TREES, grow_trees, merge_below
+from hier_seg.labeling.scorers.smoothing import smooth
 from hier_seg.segmentation.segmenter import Segmenter
 
 CAMERA = Intrinsics(320, 240, 260.0, 260.0, 159.5, 119.5)
@@ -111,25 +113,49 @@ def test_a_camera_on_its_side_shows_the_backbone_an_upright_picture():
     assert (seen[0][0].min(), seen[0][-1].max()) == (255, 0)
 
 
-def test_each_tree_is_nested_and_one_holds_the_picture(evidence):
+@pytest.fixture(scope="module")
+def red(evidence):
     leaves = evidence.leaves
-    red = np.bincount(leaves.image[PICTURE].ravel(), minlength=len(leaves)) > leaves.areas / 2
-    trees = grow_trees(TREES, leaves, evidence.tree, evidence.sums, np.eye(2, dtype=np.float32)[red * 1])
-    for members in trees.values():
+    return np.bincount(leaves.image[PICTURE].ravel(), minlength=len(leaves)) > leaves.areas / 2
+
+
+@pytest.fixture(scope="module")
+def affinity(evidence, red):
+    bonds = np.where(np.equal(*red[evidence.leaves.pairs.T]), np.float32(0.9), np.float32(0.1))
+    return Affinity(np.zeros((len(red), 1), np.float32), bonds, bonds)
+
+
+def test_each_tree_is_nested_and_the_learned_ones_hold_the_picture(evidence, red, affinity):
+    shares, graph = np.eye(2, dtype=np.float32)[red * 1], nx.Graph(evidence.leaves.pairs.tolist())
+    for kind in ("boundary", "category"):
+        members = grow_trees([kind], evidence, affinity, shares)
         shared, sizes = members.astype(int) @ members.T, members.sum(axis=1)
         assert ((shared == 0) | (shared == np.minimum.outer(sizes, sizes))).all()
-    assert (trees["category"] == red).all(axis=1).any()
-    segments = with_leaves(len(leaves), trees.values())
+        assert (members == red).all(axis=1).any()
+        assert all(nx.is_connected(graph.subgraph(np.flatnonzero(row))) for row in members)
+    segments = grow_trees(TREES, evidence, affinity, shares)
     assert len(np.unique(segments, axis=0)) == len(segments)
-    graph = nx.Graph(leaves.pairs.tolist())
-    assert all(nx.is_connected(graph.subgraph(np.flatnonzero(row))) for row in trees["boundary"])
+    groups = merge_below(evidence.leaves, 1 - affinity.bonds, 0.5)
+    assert np.array_equal(groups != groups[0], red)
 
 
-def test_smoothing_removes_a_speckle_and_keeps_the_picture(evidence):
-    leaves = evidence.leaves
-    red = np.bincount(leaves.image[PICTURE].ravel(), minlength=len(leaves)) > leaves.areas / 2
+def test_a_borders_cues_do_not_depend_on_which_leaf_comes_first(evidence):
+    swapped = replace(evidence, leaves=replace(evidence.leaves, pairs=evidence.leaves.pairs[:, ::-1]))
+    assert border_cues(swapped) == pytest.approx(border_cues(evidence), abs=1e-4)
+
+
+def test_a_proposals_box_and_border_sums_are_those_of_its_leaves(evidence, red):
+    proposals, (a, b) = with_leaves(evidence, red[None]), red[evidence.leaves.pairs.T]
+    lengths = evidence.leaves.lengths
+    inner, outer = border_sums(proposals, lengths[:, None])
+    assert (inner[-1, 0], outer[-1, 0]) == (lengths[a & b].sum(), lengths[a != b].sum())
+    rows, columns = np.nonzero(red[evidence.leaves.image])
+    assert proposals.boxes[-1].tolist() == [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
+
+
+def test_smoothing_removes_a_speckle_and_keeps_the_picture(evidence, red, affinity):
     noisy = red.copy()
-    noisy[leaves.image[60, 260]] = True
-    shares = smooth(np.eye(2, dtype=np.float32)[noisy * 1], leaves, evidence.sums.tokens)
+    noisy[evidence.leaves.image[60, 260]] = True
+    shares = smooth(np.eye(2, dtype=np.float32)[noisy * 1], evidence.leaves, affinity.bonds)
     assert shares.sum(axis=1) == pytest.approx(1, abs=1e-4)
     assert np.array_equal(shares.argmax(axis=1), red)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hier_seg.labeling.parts.cues import RADII, pixel_cues
 from hier_seg.labeling.parts.furniture import surface_height
-from hier_seg.labeling.parts.masks import stretched
+from hier_seg.labeling.parts.grids import stretched
 
 
 def plain_cues(color, depth, coarse, v, u):

@@ -50,3 +50,11 @@ def test_a_pose_is_always_a_measured_pixel_of_the_region(view, seed, holes, widt
     if seen.measurement:
         assert depth[v, u] > 0
         assert seen.measurement.position == pytest.approx(observation.frame.points()[v, u], abs=1e-5)
+
+
+@pytest.mark.parametrize(("measured", "posed"), [(3.7, True), (6.0, False), (1.0, False)])
+def test_sparse_depth_gives_a_pose_only_if_its_surroundings_agree(view, measured, posed):
+    observation = view(("oven", BOX, measured))
+    observation.frame.depth[34:86, 54:106] *= np.random.default_rng(0).random((52, 52)) < 0.35
+    (seen,) = locate(observation.frame, observation.labeling).objects
+    assert (seen.measurement is not None) == posed

@@ -182,7 +182,7 @@ def test_writers_that_share_the_file_lose_none_of_each_others_lessons(red_mug, s
         (lambda text: text[:200], "cannot read"),
         (lambda text: "[]", "cannot read"),
         (lambda text: text.replace('"size": -', '"size": 1000'), "out of range"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "upgrade"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 3'), "upgrade"),
     ],
 )
 def test_a_damaged_file_is_named_and_never_overwritten(red_mug, store, hierarchy, damage, cause):

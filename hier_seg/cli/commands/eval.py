@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,6 +16,8 @@ from hier_seg.files import write_atomically
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for JSON and plots.")
 @click.option("--find", "targets", metavar="LABEL", multiple=True, help="Score `find` for this. Repeatable.")
 @click.option("--ablation/--no-ablation", default=True, help="Also run the paper's ablation and curves.")
+@click.option("--bare-names", is_flag=True, help="Instead, add each boxed name to the hierarchy and find it.")
+@click.option("--teach", is_flag=True, help="Instead, teach each boxed object from one view and find it.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 @specificity_option
 @crops_option
@@ -24,6 +27,8 @@ def command(
     out: Path | None,
     targets: tuple[str, ...],
     ablation: bool,
+    bare_names: bool,
+    teach: bool,
     as_json: bool,
     specificity: float,
     crops: int,
@@ -42,12 +47,21 @@ def command(
     from hier_seg.evaluation.tables import tables
 
     folder = FrameFolder(path)
-    if not (path / "label").is_dir() and not folder.boxes:
+    if not any((path / name).exists() for name in ("label", "instance", "boxes.json")):
         raise InputError(f"{path} has no ground truth: add label/ or boxes.json")
+    if (bare_names or teach) and not folder.boxes:
+        raise InputError(f"{path} does not say which objects it shows: add boxes.json")
     if out:
         out.mkdir(parents=True, exist_ok=True)
     frames = progress(folder, "eval")
-    if is_object_folder(path):
+    results: dict[str, Any]
+    if bare_names or teach:
+        from hier_seg.evaluation.new_objects import by_bare_names, by_teaching
+
+        trials = {"bare_names": by_bare_names} if bare_names else {}
+        trials |= {"teaching": by_teaching} if teach else {}
+        results = {name: trial(folder, **models.arguments()) for name, trial in trials.items()}
+    elif is_object_folder(path):
         scores = evaluate_segmentation((frame, folder.label(frame.name)) for frame in frames)
         results = {"segmentation": asdict(scores)}
     else:

@@ -30,11 +30,12 @@ def command() -> None:
 @click.option(
     "--picture", type=click.Path(dir_okay=False, path_type=Path), help="Draw what was learned here."
 )
+@click.option("--models-dir", type=click.Path(path_type=Path), help="Folder of backbone weights.")
 @hierarchy_option
 @taught_option
 def add(
     name: str, source: Input, pixels: tuple[tuple[int, int], ...], frame_name: str | None, type_of: str,
-    part_of: str, picture: Path | None, hierarchy: Path | None, taught: Path | None,
+    part_of: str, picture: Path | None, models_dir: Path | None, hierarchy: Path | None, taught: Path | None,
 ) -> None:  # fmt: skip
     """Learn the object at a pixel of INPUT under NAME. Add more views of it under the same name."""
     import numpy as np
@@ -43,6 +44,8 @@ def add(
     from hier_seg.drawing import Caption, draw_ids
     from hier_seg.errors import InputError
     from hier_seg.hierarchy_file import load_hierarchy
+    from hier_seg.labeling.encoders.siglip import CropEncoder
+    from hier_seg.labeling.scorers.taught import embedder
     from hier_seg.segmentation.segmenter import Segmenter
     from hier_seg.segmentation.taught import TaughtObjects
 
@@ -53,7 +56,10 @@ def add(
             f"{source.path} has no frame {frame_name or 'at all'}: see `hier-seg segment` for the names"
         )
     tree = Segmenter().segment(frame)
-    label, leaves = store.teach(name, frame, tree, pixels, labels, type_of=type_of, part_of=part_of)
+    embed = embedder(CropEncoder(models_dir), frame)
+    label, leaves = store.teach(
+        name, frame, tree, pixels, labels, type_of=type_of, part_of=part_of, embed=embed
+    )
     mask = np.isin(tree.leaf_image(*frame.depth.shape[::-1]), leaves)
     click.echo(f"Learned {label} from {mask.sum()} pixels of {frame.name} into {store.path}")
     if picture:

@@ -1,65 +1,34 @@
-"""The CRF of Wu's equation 4, as data.
+"""The CRF of Wu's equation 4, over whole objects.
 
-An *option* is one of the paper's variables y: a label for a segment. A labelling is a set of options with
+An *option* is one of the paper's variables y: a label for a proposal. A labelling is a set of options that
+covers every leaf (CM-CT) exactly once (NO-CT). A part may lie inside an option for its whole (HR-CT).
 
-- no overlap (NO-CT), unless one option lies inside another that it has a hierarchical relation to (HR-CT);
-- every leaf covered (CM-CT).
-
-Each leaf then takes the label of the innermost option over it, and counts once, at that option's value.
-That is the intent of the overlap correction, which as printed miscounts chains of three. Neighbouring
-leaves that end up with the same label earn their edge term.
+Two facts make the program linear without the paper's auxiliary variables. A part is held by an option that
+has over half of it, so at most one chosen option holds it, and its term can be added to each holder's. The
+edge terms count between the leaves of one object, so they are known for each proposal in advance.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
-
-ALPHA = 0.15
-"""What agreement is worth, in pixels of unary score for each pixel of border. More only costs time."""
-BETA = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class Options:
-    """Parallel arrays, by option."""
-
-    segment: Ints
-    label: Ints
-    value: Floats
-    """The unary term for one pixel: the score w times the specificity weight r."""
-
-    def __len__(self) -> int:
-        return len(self.segment)
-
-    def __getitem__(self, chosen: Ints | Bools) -> "Options":
-        return Options(self.segment[chosen], self.label[chosen], self.value[chosen])
+from hier_seg.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Crf:
-    """One frame's labelling problem. Every leaf has at least one option of its own."""
+    """One frame's labelling problem, with the best option of each proposal."""
 
     members: Bools
-    """(segments, leaves). The first segments are the leaves themselves, in order."""
-    areas: Floats
-    """By leaf."""
-    options: Options
-    relations: Ints
-    """(r, 2): the set Omega, as inner and outer option. It is transitive."""
-    pairs: Ints
-    """(m, 2): neighbouring leaves."""
-    affinity: Floats
-    """By pair: the edge term Phi, never negative."""
+    """(options, leaves). The first options are the leaves themselves, in order."""
+    values: Floats
+    """The sum of each option's terms, in pixels of the working image."""
 
-    def owners(self, chosen: Ints) -> Ints:
-        """Step 10 of Algorithm 1: the innermost chosen option over each leaf."""
-        covers = self.members[self.options.segment[chosen]]
-        sizes = covers.sum(axis=1, keepdims=True, dtype=np.int16)
-        return np.asarray(chosen[np.where(covers, sizes, np.int16(len(self.areas) + 1)).argmin(axis=0)])
-
-
-def edge_terms(lengths: Floats, boundary: Floats) -> Floats:
-    """Phi = alpha exp(-beta gPb), for each pixel of the border."""
-    return np.asarray(ALPHA * lengths * np.exp(-BETA * boundary))
+    @cached_property
+    def gains(self) -> Floats:
+        """What each option is worth above its leaves, each labelled by itself."""
+        count = self.members.shape[1]
+        gains = np.zeros(len(self.values))
+        gains[count:] = self.values[count:] - self.members[count:] @ self.values[:count]
+        return gains

@@ -9,14 +9,25 @@ from hier_seg.arrays import Bools, Ints
 from hier_seg.datasets.folder import FrameFolder
 from hier_seg.datasets.truth import class_names
 from hier_seg.frame import Frame, resample_ids
+from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.labeling.geometry import measure_geometry
 from hier_seg.labeling.parts.boxes import DOOR_HANDLES, HANDLE_OF, box_mask, name_handles
-from hier_seg.labeling.parts.furniture import SPANS, surface_height, within_spans
+from hier_seg.labeling.parts.furniture import divisions, surface_height, within_spans
 from hier_seg.labeling.parts.heads import REST
 from hier_seg.labeling.training.views import view_of
 
 DOORS = (*HANDLE_OF, *DOOR_HANDLES)
-FURNITURE = tuple(part for parts in SPANS.values() for part in parts)
+FURNITURE = (
+    "chair_back",
+    "chair_seat",
+    "chair_leg",
+    "sofa_back",
+    "sofa_seat",
+    "sofa",
+    "table_top",
+    "table_leg",
+)
+_DIVISIONS = divisions(load_hierarchy(), FURNITURE)
 MUGS = ("mug_handle", "mug", "cup")
 NAMES = ("", REST, *DOORS, *FURNITURE, *MUGS)
 """The ids of `Example.truth`. At id 0 the ground truth does not tell."""
@@ -62,7 +73,7 @@ def _example(folder: FrameFolder, name: str) -> Example:
     has_parts = not set(DOOR_HANDLES).isdisjoint(classes.values())
     ids = np.zeros(max(*classes, labels.max()) + 1, np.uint8)
     for index, label in classes.items():
-        if has_parts or label not in (*_MAY_HAVE_DOORS, *SPANS):
+        if has_parts or label not in (*_MAY_HAVE_DOORS, *_DIVISIONS):
             ids[index] = NAMES.index(label if has_parts and label in NAMES else REST)
     if has_parts:
         return Example(frame, ids[labels], "parts")
@@ -71,7 +82,9 @@ def _example(folder: FrameFolder, name: str) -> Example:
 
 def _parts_by_height(frame: Frame, labels: Ints, classes: dict[int, str]) -> Ints:
     """Cut real furniture into parts where geometry leaves no doubt, so that the head learns their looks."""
-    wholes = {index: label for index, label in classes.items() if label in SPANS and (labels == index).any()}
+    wholes = {
+        index: label for index, label in classes.items() if label in _DIVISIONS and (labels == index).any()
+    }
     if not wholes:
         return np.zeros(labels.shape, np.uint8)
     geometry = measure_geometry(frame)
@@ -83,9 +96,9 @@ def _parts_by_height(frame: Frame, labels: Ints, classes: dict[int, str]) -> Int
         raised = (heights > geometry.lowest + _LOWEST_SURFACE).astype(np.float32)
         surface = surface_height(heights, geometry.normals[inside] @ geometry.up, raised)
         if surface is not None:
-            fits = within_spans(whole, heights - surface)
+            fits = within_spans(_DIVISIONS[whole], heights - surface)
             if whole == "sofa":  # Low down is seat, not arm; halfway up could be back or arm.
                 fits[-1] &= fits[0]
-            ids = np.array([NAMES.index(part) for part in SPANS[whole]])
+            ids = np.array([NAMES.index(part.name) for part in _DIVISIONS[whole]])
             parts[inside] = ids[fits.argmax(axis=0)] * (fits.sum(axis=0) == 1)
     return resample_ids(parts, *labels.shape[::-1])

@@ -1,108 +1,124 @@
-"""The last stage of labelling: find each whole's parts inside it, and link them to it."""
+"""Trained parts as a scorer: proposals for the parts of the objects that the CRF is likely to choose."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from hier_seg.arrays import Ints
-from hier_seg.frame import resample_ids
-from hier_seg.hierarchy import Hierarchy
+from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.hierarchy import Hierarchy, Role
 from hier_seg.labeling.evidence import Evidence
-from hier_seg.labeling.model_folder import PARTS, SHIPPED
-from hier_seg.labeling.parts.boxes import HANDLE_OF
-from hier_seg.labeling.parts.doors import DOOR_OF, add_fridges, doors
-from hier_seg.labeling.parts.furniture import SPANS, furniture_parts
-from hier_seg.labeling.parts.handles import HandleFinder, Pixels
-from hier_seg.labeling.parts.heads import PartHeads
-from hier_seg.labeling.parts.kinds import belongs, kind_of
-from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Piece
-from hier_seg.labeling.regions import Draft
-from hier_seg.labeling.result import Labeling, Region
-from hier_seg.timing import timed
+from hier_seg.labeling.masks import Mask
+from hier_seg.labeling.parts.doors import find_doors, speak_for_whole
+from hier_seg.labeling.parts.furniture import divide, divisions
+from hier_seg.labeling.parts.grids import token_shares
+from hier_seg.labeling.parts.handles import find_handles
+from hier_seg.labeling.parts.heads import PartHeads, share_of
+from hier_seg.labeling.proposals.affinity import Affinity
+from hier_seg.labeling.scorers.scores import Part
+from hier_seg.labeling.scorers.space import LabelSpace
+from hier_seg.segmentation.kernel import components
 
-PART_LABELS = (
-    *DOOR_OF.values(),
-    *HANDLE_OF.values(),
-    *(part for whole, parts in SPANS.items() for part in parts if part != whole),
-    "mug_handle",
-)
-_WHOLES = (*DOOR_OF, *SPANS)
-_MIN_WHOLE_PIXELS = 200  # At 320x240. Two tokens: anything smaller shows no parts.
+_MIN_WHOLE_AREA = 200  # Pixels of the working image. Two tokens: anything smaller shows no large parts.
 
 
-class Parts:
-    """Adds the parts that both the hierarchy and the heads know. It keeps nothing between frames."""
+class PartScorer:
+    """Knows the parts that both the hierarchy and the heads have. It keeps nothing between frames."""
 
-    def __init__(self, hierarchy: Hierarchy, folder: Path = SHIPPED / PARTS) -> None:
+    def __init__(self, space: LabelSpace, folder: Path) -> None:
         """`folder` holds heads from `hier-seg train --parts`."""
-        self._hierarchy = hierarchy
-        self._heads = PartHeads.load(folder)
+        self._space, self._heads = space, PartHeads.load(folder)
+        hierarchy, heads = space.hierarchy, self._heads
+        own = {name for name in space.classes if hierarchy.wholes(name)}
+        divided = {hierarchy.wholes(name)[-1] for name in own}  # The class head's own parts come first.
+        known = {*heads.doors.classes, *heads.furniture.classes, *heads.mugs.classes}
+        self._parts = [x for x in hierarchy.names if x in known and {*hierarchy.wholes(x)[-1:]} - divided]
+        self._doors = [name for name in self._parts if hierarchy[name].role == Role.DOOR]
+        self._divisions = divisions(hierarchy, heads.furniture.classes)
+        self.labels = own.union(self._parts)
 
-    def add_wholes(self, evidence: Evidence, labeling: Labeling) -> Labeling:
-        """The labelling with the wholes that are known by their parts alone."""
-        timings = dict(labeling.timings_ms)
-        with timed(timings, "wholes"):
-            draft = Draft.of(self._hierarchy, labeling)
-            add_fridges(draft, Looks(self._heads, evidence, draft))
-            if tuple(draft.regions.values()) != labeling.regions:
-                labeling = draft.finish()
-        return replace(labeling, timings_ms=timings)
+    def score_doors(self, evidence: Evidence) -> dict[str, Floats]:
+        """For each kind of door, how much each leaf looks like it or its handle."""
+        head, hierarchy = self._heads.doors, self._space.hierarchy
+        if not self._doors:
+            return {}
+        shares = head.predict(evidence.sums.tokens / evidence.leaves.areas[:, None])
+        return {
+            door: share_of(head, shares, [door, *(x for x in self._parts if door in hierarchy.wholes(x))])
+            for door in self._doors
+        }
 
-    def refine(self, evidence: Evidence, labeling: Labeling) -> Labeling:
-        """The labelling with parts. A whole that has parts already is left as it is."""
-        timings = dict(labeling.timings_ms)
-        with timed(timings, "parts"):
-            draft = Draft.of(self._hierarchy, labeling)
-            looks = Looks(self._heads, evidence, draft)
-            divided = {region.whole_id for region in labeling.regions}
-            _add_pieces(draft, looks, divided)
-            handles = HandleFinder(draft, looks, divided)
-            pixels = handles.on_doors() | handles.on_mugs()
-            if tuple(draft.regions.values()) != labeling.regions:
-                finished = draft.finish()
-                regions = tuple(_pointed(region, pixels, finished.instances) for region in finished.regions)
-                labeling = replace(finished, regions=regions)
-        return replace(labeling, timings_ms=timings)
+    def speak_for_wholes(self, evidence: Evidence, by_leaf: Floats, doors: dict[str, Floats]) -> Floats:
+        """The class shares of the leaves, with each door counted for its whole."""
+        for door, share in doors.items():
+            if (whole := self._space.hierarchy.wholes(door)[-1]) in self._space.classes:
+                by_leaf = speak_for_whole(
+                    by_leaf, self._space.classes.index(whole), share, evidence.sums.measured
+                )
+        return by_leaf
+
+    def propose(
+        self,
+        evidence: Evidence,
+        affinity: Affinity,
+        by_leaf: Floats,
+        doors: dict[str, Floats],
+        hierarchy: Hierarchy,
+        objects: Sequence[tuple[str, Bools]],
+    ) -> Iterator[Part]:
+        """The parts of some `objects`, each a label of `hierarchy` and its leaves."""
+        leaves, heads = evidence.leaves, self._heads
+
+        def having(part: str) -> list[Bools]:
+            whole = (part, *hierarchy.wholes(part))[-1]
+            return [members for label, members in objects if hierarchy.is_a(label, whole)]
+
+        def part_of(label: str, confidence: float, members: Bools, mask: Mask | None = None) -> Part:
+            mask = (mask or leaves.mask(members)).resized(leaves.image.shape, evidence.frame.depth.shape)
+            return Part(label, confidence, mask, members * leaves.areas / (members @ leaves.areas))
+
+        for label, members, confidence in self._from_class_head(evidence, by_leaf):
+            yield part_of(label, confidence, members)
+        for door, shares in doors.items():
+            owners = _owners(having(door), len(leaves))
+            for members, confidence in find_doors(leaves, owners, shares, affinity.door_bonds):
+                yield part_of(door, confidence, members)
+        for whole, parts in self._divisions.items():
+            wholes = (
+                [x for x in having(whole) if x @ leaves.areas >= _MIN_WHOLE_AREA]
+                if whole in hierarchy
+                else []
+            )
+            if wholes:
+                shares = token_shares(heads.furniture, evidence, np.any(wholes, axis=0), 1)
+                grids = shares.transpose(2, 0, 1)[
+                    [heads.furniture.classes.index(part.name) for part in parts]
+                ]
+            for members in wholes:
+                found = divide(parts, grids, evidence.geometry, leaves.mask(members))
+                yield from (part_of(x, sure, members, mask) for x, mask, sure in found if x in self._parts)
+        for coarse, fine in ((heads.doors, heads.door_outline), (heads.mugs, heads.mug_outline)):
+            kinds = [name for name in coarse.classes if name.endswith("handle")]
+            labels = [hierarchy[x] for x in self._parts if x in kinds and hierarchy[x].role]
+            if holders := [(members, label) for label in labels for members in having(label.name)]:
+                owners = _owners([members for members, _ in holders], len(leaves))
+                yield from find_handles(evidence, (coarse, fine), kinds, owners, [x for _, x in holders])
+
+    def _from_class_head(self, evidence: Evidence, by_leaf: Floats) -> Iterator[tuple[str, Bools, float]]:
+        """The connected leaves whose likeliest class is a part, or a part of that part."""
+        leaves, space = evidence.leaves, self._space
+        for part in self.labels.difference(self._parts):
+            under = np.array([part in (name, *space.hierarchy.wholes(name)) for name in space.classes])
+            inside = under[by_leaf.argmax(axis=1)]
+            piece = components(len(leaves), leaves.pairs[inside[leaves.pairs].all(axis=1)])
+            for members in np.unique(piece[inside])[:, None] == piece:
+                yield (
+                    part,
+                    members,
+                    float(np.average(by_leaf[members] @ under, weights=leaves.areas[members])),
+                )
 
 
-def _add_pieces(draft: Draft, looks: Looks, skipped: Collection[int]) -> None:
-    """A piece takes pixels from its own whole alone, so it never changes a pixel's class."""
-    by_kind = defaultdict(list)
-    for region in draft.regions.values():
-        if region.id not in skipped and (kind := kind_of(draft.hierarchy, region.label, _WHOLES)):
-            by_kind[kind].append(region.id)
-    if not by_kind:
-        return
-    wholes = resample_ids(draft.instances, *looks.evidence.leaves.image.shape[::-1])
-    parts = np.zeros_like(wholes)
-    for whole_id, piece in _pieces(by_kind, wholes, looks):
-        whole = draft.regions[whole_id]
-        if belongs(draft.hierarchy, piece.label, whole.label):
-            number = max(draft.regions) + 1
-            draft.name(number, piece.label, min(piece.confidence, whole.confidence), whole_id=whole_id)
-            parts[piece.window][piece.mask] = number
-    wholes, parts = (resample_ids(ids, *draft.instances.shape[::-1]) for ids in (wholes, parts))
-    np.copyto(draft.instances, parts, where=(wholes == draft.instances) & (parts > 0))
-
-
-def _pieces(by_kind: Mapping[str, list[int]], ids: Ints, looks: Looks) -> Iterator[tuple[int, Piece]]:
-    """The large parts of some regions, each with its whole's id."""
-    for kind, numbers in by_kind.items():
-        masks = {n: mask for n in numbers if np.count_nonzero(mask := ids == n) >= _MIN_WHOLE_PIXELS}
-        if masks:
-            divide = (doors if kind in DOOR_OF else furniture_parts)(kind, masks, looks)
-            for number, mask in masks.items():
-                left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-                window = slice(top, top + height), slice(left, left + width)
-                yield from ((number, piece) for piece in divide(window, mask[window]))
-
-
-def _pointed(region: Region, pixels: Pixels, instances: Ints) -> Region:
-    """A handle is pointed at where it is surest, which need not be where it is widest."""
-    u, v = pixels.get(region.id, region.pixel)
-    return replace(region, pixel=(u, v)) if region.id in pixels and instances[v, u] == region.id else region
+def _owners(wholes: Sequence[Bools], count: int) -> Ints:
+    """Each leaf's whole, from 1, or 0."""
+    return np.array([np.zeros(count, bool), *wholes]).argmax(axis=0)

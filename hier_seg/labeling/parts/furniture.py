@@ -1,24 +1,20 @@
 """Backs, seats, tops and legs: by their looks, and by their height against the whole's level surface."""
 
 import math
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from hier_seg.arrays import Bools, Floats
+from hier_seg.hierarchy import Hierarchy, Label, Role
+from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.labeling.geometry import Geometry
-from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Divider, Piece, Window, pieces, shifted, stretched
+from hier_seg.labeling.masks import Mask, pieces
+from hier_seg.labeling.parts.grids import stretched
 
-# Each part's span of height, in metres from the surface that one sits or puts things on.
-SPANS = {
-    "chair": {"chair_back": (0.04, math.inf), "chair_seat": (-0.08, 0.04), "chair_leg": (-math.inf, -0.08)},
-    "sofa": {"sofa_back": (0.05, math.inf), "sofa_seat": (-math.inf, 0.05), "sofa": (-math.inf, 0.3)},
-    "table": {"table_top": (-0.1, math.inf), "table_leg": (-math.inf, -0.1)},
-}
-"""A whole's own name stands for what is no named part, such as a sofa's arms."""
+_REMAINDER = (-math.inf, 0.3)  # Metres above the seat of what is no named part, such as a sofa's arms.
 _LEVEL = math.cos(math.radians(25))
 _MIN_LEVEL_SHARE = 0.05
 _MIN_LEVEL_PIXELS = 20
@@ -30,39 +26,48 @@ _WIDEST_GAP = 0.22  # Metres between slats.
 _BEHIND = 0.025  # Metres at a depth of 1 m. Like Kinect noise, it grows with depth.
 
 
-def furniture_parts(whole: str, regions: Collection[int], looks: Looks) -> Divider:
-    """How to divide these chairs, sofas or tables."""
-    head = looks.heads.furniture
-    grids = looks.shares(head, regions).transpose(2, 0, 1)[list(map(head.classes.index, SPANS[whole]))]
-    return partial(_parts, whole, grids / grids.sum(axis=0), looks.evidence.geometry)
+def divisions(hierarchy: Hierarchy, classes: Sequence[str]) -> dict[str, list[Label]]:
+    """A furniture head's classes by whole. One that the hierarchy lacks still takes its share of the pixels.
+
+    A whole's own name among the classes stands for what is no named part.
+    """
+    shipped, by_whole = load_hierarchy(), defaultdict(list)
+    for name in classes:
+        source = hierarchy if name in hierarchy and hierarchy.wholes(name) else shipped
+        if name in source:
+            wholes = source.wholes(name)
+            by_whole[(name, *wholes)[-1]].append(source[name] if wholes else Label(name, height=_REMAINDER))
+    return by_whole
 
 
-def _parts(whole: str, grids: Floats, geometry: Geometry, window: Window, mask: Bools) -> Iterator[Piece]:
-    names, shares = tuple(SPANS[whole]), _shares(whole, grids, geometry, window, mask)
-    choice, sureness = np.full(mask.shape, -1, np.int8), np.zeros(mask.shape, np.float32)
-    choice[mask], sureness[mask] = shares.argmax(axis=0), shares.max(axis=0) / shares.sum(axis=0)
-    everything = (slice(0, mask.shape[0]), slice(0, mask.shape[1]))
-    for number, name in enumerate(names):
+def divide(
+    parts: Sequence[Label], grids: Floats, geometry: Geometry, whole: Mask
+) -> Iterator[tuple[str, Mask, float]]:
+    """The label, mask and confidence of each part of a whole. `grids` holds each part's share by token."""
+    shares, shape = _shares(parts, grids, geometry, whole), whole.pixels.shape
+    choice, sureness = np.full(shape, -1, np.int8), np.zeros(geometry.heights.shape, np.float32)
+    choice[whole.pixels] = shares.argmax(axis=0)
+    sureness[whole.window][whole.pixels] = shares.max(axis=0) / shares.sum(axis=0)
+    for number, part in enumerate(parts):
         own = choice == number
-        if name == "chair_back":
-            own &= ~_seen_through(own, geometry.frame.depth[window], geometry.frame.intrinsics.fx)
-        if name == whole or np.count_nonzero(own) < _MIN_PIXELS:
-            continue
-        # A whole has one back or seat, even if something cuts it in two, but it has several legs.
-        for place, piece in pieces(own, _MIN_PIXELS) if name.endswith("_leg") else [(everything, own)]:
-            yield Piece(name, shifted(place, window), piece, float(sureness[place][piece].mean()))
+        if part.role == Role.BACK:
+            own &= ~_seen_through(own, geometry.frame.depth[whole.window], geometry.frame.intrinsics.fx)
+        if np.count_nonzero(own) >= _MIN_PIXELS:
+            # A whole has one back or seat, even if something cuts it in two, but it has several legs.
+            masks = pieces(own, _MIN_PIXELS, *whole.box[:2]) if part.role == Role.LEG else [whole.where(own)]
+            yield from ((part.name, mask, float(mask.under(sureness).mean())) for mask in masks)
 
 
-def _shares(whole: str, grids: Floats, geometry: Geometry, window: Window, mask: Bools) -> Floats:
-    """For each part and each pixel of the mask: its share by looks, cut down where the height is wrong."""
-    shares = np.stack([stretched(grid, geometry.heights.shape, window)[mask] for grid in grids])
-    measured, heights = geometry.frame.depth[window][mask] > 0, geometry.heights[window][mask]
-    level = next(n for n, name in enumerate(SPANS[whole]) if name.endswith(("_seat", "_top")))
-    surface = surface_height(heights, (geometry.normals[window] @ geometry.up)[mask], shares[level])
+def _shares(parts: Sequence[Label], grids: Floats, geometry: Geometry, whole: Mask) -> Floats:
+    """For each part and each pixel of the whole: its share by looks, cut down where the height is wrong."""
+    grids = grids / grids.sum(axis=0)
+    shares = np.stack([stretched(grid, geometry.heights.shape, whole.window)[whole.pixels] for grid in grids])
+    measured, heights = whole.under(geometry.frame.depth) > 0, whole.under(geometry.heights)
+    top = shares[[part.role == Role.TOP for part in parts]].sum(axis=0)
+    surface = surface_height(heights, whole.under(geometry.normals) @ geometry.up, top)
     if surface is not None:
-        shares *= np.where(
-            measured & ~within_spans(whole, heights - surface), np.float32(_OUT_OF_SPAN), np.float32(1)
-        )
+        misplaced = measured & ~within_spans(parts, heights - surface)
+        shares *= np.where(misplaced, np.float32(_OUT_OF_SPAN), np.float32(1))
     return shares
 
 
@@ -82,9 +87,10 @@ def surface_height(heights: Floats, upness: Floats, support: Floats) -> float | 
     return float(ordered[(start + ends[start]) // 2])
 
 
-def within_spans(whole: str, above_surface: Floats) -> Bools:
+def within_spans(parts: Sequence[Label], above_surface: Floats) -> Bools:
     """For each part of a whole and each pixel, whether the pixel is at that part's height."""
-    return np.array([(above_surface >= low) & (above_surface < high) for low, high in SPANS[whole].values()])
+    spans = (part.height or (-math.inf, math.inf) for part in parts)
+    return np.array([(above_surface >= low) & (above_surface < high) for low, high in spans])
 
 
 def _seen_through(mask: Bools, depth: Floats, focal: float) -> Bools:

@@ -1,101 +1,66 @@
-"""Handles: outlined near whatever can hold one, then linked to the door or mug that they touch most."""
+"""Handles: outlined near whatever can hold one, and attached to the holder that they touch most."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.arrays import Floats, Ints
 from hier_seg.frame import resample_ids
+from hier_seg.hierarchy import Label, Role
+from hier_seg.labeling.evidence import Evidence
 from hier_seg.labeling.head import Head
-from hier_seg.labeling.parts.boxes import DOOR_HANDLES, HANDLE_OF
+from hier_seg.labeling.masks import Mask
+from hier_seg.labeling.parts.grids import near, stretched, token_shares
 from hier_seg.labeling.parts.heads import share_of
-from hier_seg.labeling.parts.kinds import belongs, kind_of
-from hier_seg.labeling.parts.looks import Looks
-from hier_seg.labeling.parts.masks import Window, grown, near, stretched
-from hier_seg.labeling.parts.outline import Outline, lies_flat, outlines
-from hier_seg.labeling.regions import Draft
+from hier_seg.labeling.parts.outline import lies_flat, outlines, working_frame
+from hier_seg.labeling.scorers.scores import SURE, Part
 
-_PROTRUDING = ("fridge_handle", "mug_handle")  # Often seen against the background, beside their whole.
-_CARE = {"cabinet_handle": 0.3, "door_handle": 0.3}  # There are many, so faint ones are not worth the time.
-_REACH = 12  # Pixels from a protruding handle to its whole, at the working size.
-_SURE = 0.5  # A weaker handle is left out. One on a weaker whole is only as sure as that.
+_CARE = 0.3  # For a handle that is not raised. There are many, so faint ones are not worth the time.
+_REACH = 12  # Pixels from a raised handle to its whole, at the size for outlining.
 _CONTEXT = 3  # Tokens around a holder that bear on the cues of its handle.
 
-Pixels = dict[int, tuple[int, int]]
-"""For each new region, the pixel to point at."""
 
+def find_handles(
+    evidence: Evidence,
+    heads: tuple[Head, Head],
+    classes: Sequence[str],
+    owners: Ints,
+    handles: Sequence[Label],
+) -> Iterator[Part]:
+    """The handles on some wholes.
 
-class HandleFinder:
-    """Adds one frame's handles to a draft, but not to the regions in `skipped`."""
-
-    def __init__(self, draft: Draft, looks: Looks, skipped: Collection[int]) -> None:
-        self._draft, self._looks, self._skipped = draft, looks, skipped
-
-    def on_doors(self) -> Pixels:
-        looks = self._looks
-        if not (holders := self._holders(HANDLE_OF)):
-            return {}
-        shares = looks.shares(looks.heads.doors, holders, _CONTEXT)
-        grid = share_of(looks.heads.doors, shares, DOOR_HANDLES)
-        # The handle of the oven next to a fridge touches the fridge's door too, but does not look the part.
-        likeness = np.sqrt(share_of(looks.heads.doors, shares, ("fridge_handle",)) / grid)
-        return self._add(holders, looks.heads.door_outline, grid, {"fridge_handle": likeness})
-
-    def on_mugs(self) -> Pixels:
-        looks = self._looks
-        if not (holders := self._holders({"mug": "mug_handle"})):
-            return {}
-        grid = share_of(looks.heads.mugs, looks.shares(looks.heads.mugs, holders, _CONTEXT), ("mug_handle",))
-        return self._add(holders, looks.heads.mug_outline, grid, {})
-
-    def _holders(self, handle_of: Mapping[str, str]) -> dict[int, str]:
-        """The regions that can hold a handle, with that handle's label."""
-        hierarchy, kinds = self._draft.hierarchy, tuple(handle_of)
-        return {
-            region.id: handle_of[kind]
-            for region in self._draft.regions.values()
-            if (kind := kind_of(hierarchy, region.label, kinds)) and region.id not in self._skipped
-            if belongs(hierarchy, handle_of[kind], region.label)
-        }
-
-    def _add(self, holders: dict[int, str], head: Head, grid: Floats, kinds: Mapping[str, Floats]) -> Pixels:
-        draft = self._draft
-        ids = resample_ids(draft.instances, *self._looks.frame.depth.shape[::-1]).copy()
-        care = np.zeros(max(draft.regions) + 1, np.float32)
-        care[list(holders)] = [_CARE.get(label, 1.0) for label in holders.values()]
-        pixels = {}
-        for outline in outlines(head, self._looks.frame, grid, near(ids, care, grid.shape, 1)):
-            if not (holder := _holder(outline, ids, care > 0)):
+    `heads` are a token head and an outline head, and `classes` the first one's kinds of handle. `owners`
+    holds each leaf's whole, from 1, or 0; and `handles` the label of each whole's handle.
+    """
+    (coarse, fine), frame = heads, working_frame(evidence.frame)
+    shares = token_shares(coarse, evidence, owners > 0, _CONTEXT)
+    grid = share_of(coarse, shares, classes)
+    raised = np.array([False, *(handle.role == Role.RAISED_HANDLE for handle in handles)])
+    care = (np.where(raised[owners], 1, _CARE) * (owners > 0)).astype(np.float32)
+    leaves = resample_ids(evidence.leaves.image, *frame.depth.shape[::-1])
+    for outline in outlines(fine, frame, grid, near(evidence.leaves.image, care, grid.shape, 1)):
+        anchor = _anchor(outline.mask, leaves, owners)
+        if not anchor.any():
+            continue
+        owner = owners[anchor.argmax()]
+        label, likeness = handles[owner - 1].name, np.ones_like(grid)
+        if raised[owner] and len(classes) > 1:
+            if lies_flat(outline.mask, frame):
                 continue
-            label = holders[holder]
-            if label == "fridge_handle" and lies_flat(outline, self._looks.frame):
-                continue
-            mask = outline.mask if label in _PROTRUDING else outline.mask & (ids[outline.window] == holder)
-            likeness = stretched(kinds[label], ids.shape, outline.window) if label in kinds else 1.0
-            confidence, (u, v) = outline.judged(likeness)
-            if confidence >= _SURE and mask.any():
-                origin, mask = self._at_frame_size(outline.window, mask)
-                if draft.regions[holder].confidence < _SURE:
-                    confidence = draft.regions[holder].confidence
-                number = draft.add(mask, label, confidence, origin=origin, whole_id=holder)
-                pixels[number] = self._frame_pixel(u + 0.5, v + 0.5)
-        return pixels
-
-    def _frame_pixel(self, u: float, v: float) -> tuple[int, int]:
-        (height, width), (rows, columns) = self._draft.instances.shape, self._looks.frame.depth.shape
-        return int(u * width / columns), int(v * height / rows)
-
-    def _at_frame_size(self, window: Window, mask: Bools) -> tuple[tuple[int, int], Bools]:
-        left, top = self._frame_pixel(window[1].start, window[0].start)
-        right, bottom = self._frame_pixel(window[1].stop, window[0].stop)
-        resized = resample_ids(mask.view(np.uint8), max(right - left, 1), max(bottom - top, 1))
-        return (left, top), resized.view(bool)
+            # The handle of the oven next to a fridge touches its door too, but does not look the part.
+            likeness = np.sqrt(share_of(coarse, shares, [label]) / grid)
+        confidence, (u, v) = outline.judged(stretched(likeness, leaves.shape, outline.mask.window))
+        if confidence >= SURE:
+            (height, width), (rows, columns) = evidence.frame.depth.shape, leaves.shape
+            pixel = int((u + 0.5) * width / columns), int((v + 0.5) * height / rows)
+            mask = outline.mask.resized(leaves.shape, (height, width))
+            yield Part(label, confidence, mask, anchor / anchor.sum(), bool(raised[owner]), pixel)
 
 
-def _holder(outline: Outline, ids: Ints, holds: Bools) -> int:
-    """The holder with the most pixels under a handle, else around it; 0 if there is none."""
-    for around in (ids[outline.window][outline.mask], ids[grown(outline.window, _REACH)].ravel()):
-        votes = np.bincount(around, minlength=len(holds)) * holds
-        if votes.any():
-            return int(votes.argmax())
-    return 0
+def _anchor(mask: Mask, leaves: Ints, owners: Ints) -> Floats:
+    """The pixels, by leaf, of the whole that has most of them under a handle, or else around it."""
+    for around in (mask.under(leaves), leaves[mask.around(_REACH)].ravel()):
+        counts = np.bincount(around, minlength=len(owners)) * (owners > 0)
+        if counts.any():
+            break
+    return np.asarray(counts * (owners == np.bincount(owners, counts).argmax()), np.float32)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hier_seg.arrays import Bools, Floats, Ints
+from hier_seg.arrays import Floats, Ints
 from hier_seg.frame import MIN_SIDE, Frame
 from hier_seg.labeling.head import Head
+from hier_seg.labeling.masks import Mask, pieces
 from hier_seg.labeling.parts.cues import pixel_cues
-from hier_seg.labeling.parts.masks import Window, grown, pieces, stretched
+from hier_seg.labeling.parts.grids import stretched
 
 OUTLINE_PIXELS = 640 * 480
 CANDIDATE = 0.03
@@ -33,8 +34,7 @@ _BRIDGE = np.ones((5, 5), np.uint8)  # A highlight or a hole in depth does not c
 class Outline:
     """One handle, in a frame of the working size."""
 
-    window: Window
-    mask: Bools
+    mask: Mask
     fine: Floats
     """Each pixel's share of handle, by the outline head."""
     measured: bool
@@ -47,12 +47,12 @@ class Outline:
         """
         sigma, even = _WITH_DEPTH if self.measured else _WITHOUT_DEPTH
         blurred = cv2.GaussianBlur(self.fine * likeness, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
-        strength = np.where(self.mask, blurred, 0)
+        strength = np.where(self.mask.pixels, blurred, 0)
         # Of the nearly strongest pixels, the most central: the ends of a bar are the least sure.
         best = np.argwhere(strength >= _NEARLY * strength.max())
         v, u = best[np.square(best - best.mean(axis=0)).sum(axis=1).argmin()]
         confidence = float(np.interp(strength.max(), (0, even, 1), (0, 0.5, 1)))
-        return confidence, (int(u + self.window[1].start), int(v + self.window[0].start))
+        return confidence, (int(u + self.mask.box[0]), int(v + self.mask.box[1]))
 
 
 def working_frame(frame: Frame) -> Frame:
@@ -88,31 +88,34 @@ def outlines(head: Head, frame: Frame, grid: Floats, care: Floats) -> Iterator[O
         return
     fine = np.zeros(coarse.shape, np.float32)
     fine[rows, columns] = head.predict(candidate_cues(frame, coarse, rows, columns))[:, 0]
-    area = grown((slice(rows[0], rows[-1] + 1), slice(columns.min(), columns.max() + 1)), 2)
+    left, top = max(int(columns.min()) - 2, 0), max(int(rows[0]) - 2, 0)
+    area = np.s_[top : rows[-1] + 3, left : columns.max() + 3]
     inside = np.zeros_like(seeds)
     inside[area] = cv2.GaussianBlur(fine[area], (3, 3), 0.6) > _INSIDE
-    for window, piece in pieces(cv2.dilate(inside[area], _BRIDGE) > 0, origin=area):
-        mask = piece & inside[window].view(bool)
-        if np.count_nonzero(mask) >= _MIN_PIXELS:
-            yield Outline(window, mask, fine[window], np.count_nonzero(frame.depth[window]) > mask.size / 4)
+    for piece in pieces(cv2.dilate(inside[area], _BRIDGE) > 0, 1, left, top):
+        mask = Mask(piece.box, piece.pixels & inside[piece.window].view(bool))
+        if mask.area >= _MIN_PIXELS:
+            yield Outline(
+                mask, fine[mask.window], np.count_nonzero(frame.depth[mask.window]) > mask.pixels.size / 4
+            )
 
 
-def lies_flat(outline: Outline, frame: Frame) -> bool:
+def lies_flat(mask: Mask, frame: Frame) -> bool:
     """Whether depth, from near enough to tell, shows a seam and no bar that stands off its door."""
-    depth = frame.depth[outline.window]
-    measured = outline.mask & (depth > 0)
-    if 2 * np.count_nonzero(measured) < np.count_nonzero(outline.mask):
+    depth = frame.depth[mask.window]
+    measured = mask.pixels & (depth > 0)
+    if 2 * np.count_nonzero(measured) < mask.area:
         return False
     distance = float(np.median(depth[measured]))
     if distance > _NEAR:
         return False
     reach = round(_WIDEST / 2 * frame.intrinsics.fx / max(distance, 0.3))
-    around = grown(outline.window, 2 * reach)
+    around = mask.around(2 * reach)
     # Closing the depth image removes whatever is narrow and in front, and leaves planes and steps alone.
     square = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
     standoff = cv2.morphologyEx(frame.depth[around], cv2.MORPH_BLACKHAT, square)
     rows, columns = np.nonzero(measured)
-    top, left = (inner.start - outer.start for inner, outer in zip(outline.window, around, strict=True))
+    top, left = (inner.start - outer.start for inner, outer in zip(mask.window, around, strict=True))
     return float(np.median(standoff[rows + top, columns + left].astype(np.float32))) < _STANDS_OFF
 
 

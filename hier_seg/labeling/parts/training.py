@@ -14,8 +14,8 @@ from hier_seg.labeling.fitting import fit_mlp
 from hier_seg.labeling.head import Head
 from hier_seg.labeling.parts.boxes import DOOR_HANDLES
 from hier_seg.labeling.parts.examples import DOORS, FURNITURE, MUGS, NAMES, Example, examples
+from hier_seg.labeling.parts.grids import stretched
 from hier_seg.labeling.parts.heads import REST, PartHeads, share_of
-from hier_seg.labeling.parts.masks import stretched
 from hier_seg.labeling.parts.outline import CANDIDATE, bridged, candidate_cues, working_frame
 from hier_seg.labeling.training.train import Progress
 

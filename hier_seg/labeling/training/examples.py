@@ -9,8 +9,9 @@ from hier_seg.arrays import Floats, Ints
 from hier_seg.frame import resample_ids
 from hier_seg.labeling.evidence import Evidence
 from hier_seg.labeling.features import describe, without_depth
+from hier_seg.labeling.proposals.affinity import Affinity
+from hier_seg.labeling.proposals.trees import TREES, grow_trees
 from hier_seg.labeling.training.classes import UNLABELLED
-from hier_seg.labeling.trees import TREES, grow_trees, with_leaves
 
 _TREE_WEIGHT = 0.5
 _WITHOUT_DEPTH = 0.12  # The share of examples that lose their geometry, for holes and plain photos.
@@ -25,18 +26,28 @@ class Examples:
     shares: csr_array
 
 
-def examples_of(evidence: Evidence, truth: Ints, label_count: int, rng: np.random.Generator) -> Examples:
-    """A sample of a frame's leaves and larger segments."""
-    leaves = evidence.leaves
-    ids = resample_ids(np.ascontiguousarray(truth), *leaves.image.shape[::-1]).ravel()
-    known = ids != UNLABELLED
-    labels, column = np.unique(ids[known], return_inverse=True)
-    counts = np.zeros((len(leaves), len(labels)), np.float32)
-    np.add.at(counts, (leaves.image.ravel()[known], column), 1)
+def count_in_leaves(leaves: Ints, ids: Ints) -> tuple[Ints, Floats]:
+    """The ids that an image of the ground truth holds, and (leaves, ids) the pixels of each."""
+    resampled = resample_ids(np.ascontiguousarray(ids), *leaves.shape[::-1])
+    present, column = np.unique(resampled, return_inverse=True)
+    count, known = leaves.max() + 1, present != UNLABELLED
+    table = np.bincount(leaves.ravel() * len(present) + column.ravel(), minlength=count * len(present))
+    return present[known], table.reshape(count, -1)[:, known].astype(np.float32)
 
+
+def examples_of(
+    evidence: Evidence,
+    affinity: Affinity,
+    labels: Ints,
+    counts: Floats,
+    label_count: int,
+    rng: np.random.Generator,
+) -> Examples:
+    """A sample of a frame's leaves and larger segments. `labels` and `counts` are from `count_in_leaves`."""
+    leaves = evidence.leaves
     # With no head yet, the category tree grows on the true shares.
-    trees = grow_trees(TREES, leaves, evidence.tree, evidence.sums, counts / leaves.areas[:, None])
-    members = with_leaves(len(leaves), trees.values())
+    segments = grow_trees(TREES, evidence, affinity, counts / leaves.areas[:, None])
+    members = np.vstack([np.eye(len(leaves), dtype=bool), segments])
     members = members[members @ counts.any(axis=1)]
     members = members[rng.permutation(len(members))[:ROWS_PER_VIEW]]
     sizes = members.sum(axis=1, keepdims=True)

@@ -13,9 +13,10 @@ from hier_seg.errors import InputError
 from hier_seg.hierarchy import Hierarchy
 from hier_seg.labeling.evidence import gather_evidence
 from hier_seg.labeling.fitting import fit_mlp, fit_ridge
-from hier_seg.labeling.head import Head
+from hier_seg.labeling.head import Head, shipped_head
+from hier_seg.labeling.proposals.affinity import judge_borders
 from hier_seg.labeling.training.classes import Truth
-from hier_seg.labeling.training.examples import Examples, examples_of
+from hier_seg.labeling.training.examples import Examples, count_in_leaves, examples_of
 from hier_seg.labeling.training.views import view_of
 from hier_seg.segmentation.segmenter import Segmenter
 
@@ -48,7 +49,9 @@ def collect_examples(
                 seen, seen_ids = view_of(frame, ids, view, rng)
                 segmenter.reset()
                 evidence = gather_evidence(seen, segmenter.segment, backbone)
-                yield examples_of(evidence, seen_ids, len(hierarchy), rng)
+                affinity = judge_borders(evidence, shipped_head("embedding"), shipped_head("borders"))
+                counts = count_in_leaves(evidence.leaves.image, seen_ids)
+                yield examples_of(evidence, affinity, *counts, len(hierarchy), rng)
 
 
 def fit_head(

@@ -8,7 +8,8 @@ import numpy as np
 from hier_seg.arrays import Ints
 from hier_seg.frame import MIN_SIDE, Frame
 
-MAX_ZOOM = 1.8
+ZOOMS = ((1.15, 1.8), (1.8, 3.2))
+"""The range of zoom of even and of odd views. Rooms are seldom filmed from as near as a robot works."""
 
 
 def view_of(frame: Frame, truth: Ints, view: int, rng: np.random.Generator) -> tuple[Frame, Ints]:
@@ -16,7 +17,7 @@ def view_of(frame: Frame, truth: Ints, view: int, rng: np.random.Generator) -> t
     if view % 2:
         frame, truth = _mirrored(frame, truth)
     if view >= 2:
-        frame, truth = _zoomed(frame, truth, rng)
+        frame, truth = _zoomed(frame, truth, rng.uniform(*ZOOMS[view % 2]), rng)
         curve = 255 * (np.arange(256)[:, None] / 255) ** rng.uniform(0.7, 1.4) * rng.uniform(0.85, 1.1, 3)
         lit = cv2.LUT(frame.color, np.clip(curve, 0, 255).astype(np.uint8)[None])
         frame = replace(frame, color=np.asarray(lit))
@@ -31,8 +32,8 @@ def _mirrored(frame: Frame, truth: Ints) -> tuple[Frame, Ints]:
     return replace(frame, color=color, depth=depth, intrinsics=camera, pose=pose), truth[:, ::-1]
 
 
-def _zoomed(frame: Frame, truth: Ints, rng: np.random.Generator) -> tuple[Frame, Ints]:
-    full, zoom = frame.intrinsics, rng.uniform(1.15, MAX_ZOOM)
+def _zoomed(frame: Frame, truth: Ints, zoom: float, rng: np.random.Generator) -> tuple[Frame, Ints]:
+    full = frame.intrinsics
     width, height = max(int(full.width / zoom), MIN_SIDE), max(int(full.height / zoom), MIN_SIDE)
     left, top = int(rng.integers(full.width - width + 1)), int(rng.integers(full.height - height + 1))
     window = np.s_[top : top + height, left : left + width]
