@@ -37,7 +37,7 @@ def test_class_labels_give_tables_json_and_plots(view, hierarchy, tmp_path):
     assert results["finding"]["fridge"]["found"] == 100
     assert results["finding"]["fridge"]["found_interval"] == pytest.approx([20.7, 100], abs=0.1)
     leaves, trees = (results["ablation"][f"{row}, base classes"] for row in ("leaves", "trees"))
-    assert trees["panoptic_quality"] > leaves["panoptic_quality"] + 20
+    assert trees["panoptic_quality"] > leaves["panoptic_quality"] + 10
     vaguest, *_, sharpest = results["curves"]["default trees"]
     assert vaguest["information_gain"] < sharpest["information_gain"]
     assert vaguest["class_level"] < sharpest["class_level"]

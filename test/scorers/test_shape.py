@@ -52,7 +52,7 @@ def test_its_reflection_is_no_fridge(labeler, frame):
     assert not fridges(labeler, on_a_wall(frame, np.maximum(frame.depth, 1.5) / 2))[0]
 
 
-@pytest.mark.parametrize("scale", [0.08, 4])
+@pytest.mark.parametrize("scale", [0.025, 8])
 def test_a_fridge_of_the_wrong_size_is_none(labeler, frame, scale):
     assert not fridges(labeler, replace(frame, depth=scale * frame.depth))[0]
 

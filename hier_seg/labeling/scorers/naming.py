@@ -22,6 +22,8 @@ SHARPNESS = 120.0
 """Log odds per unit of cosine similarity."""
 LISTED_ODDS = 4.0
 """How much likelier a thing is to be there if the hierarchy lists it."""
+EXPECTED_ODDS = 8.0
+"""How much likelier again if a user has added it: people name what their robot is going to meet."""
 COLOUR_SLACK = 0.006
 """Of similarity, by which "red can" may beat "Coke": halfway between rendered Cokes and other red cans."""
 GENERIC_ODDS = 0.5
@@ -44,8 +46,14 @@ class Reading:
 class Namer:
     """Compares crops with the labels of a hierarchy."""
 
-    def __init__(self, hierarchy: Hierarchy, listed: Collection[str], models_dir: Path | None) -> None:
-        """`listed` holds the labels that only text can tell."""
+    def __init__(
+        self,
+        hierarchy: Hierarchy,
+        listed: Collection[str],
+        models_dir: Path | None,
+        added: Collection[str] = (),
+    ) -> None:
+        """`listed` holds the labels that only text can tell, and `added` those of them that a user has added."""
         texts = phrases.every_phrase(hierarchy)
         vectors = dict(zip(texts, phrases.embed(texts, models_dir), strict=True))
 
@@ -76,6 +84,10 @@ class Namer:
                 self._members[kind].append(index)
         self._prior = np.zeros(len(groups))
         self._prior[: len(described)] = np.log(LISTED_ODDS) * np.array([name in listed for name in described])
+        for index, name in enumerate(described):
+            # A new kind of drink gets no such trust. It must be shown as the shipped ones are.
+            if name in added and described.keys().isdisjoint(set(listed).intersection(hierarchy.types(name))):
+                self._prior[index] += np.log(EXPECTED_ODDS)
         self._parts = [index for index, name in enumerate(self._names) if hierarchy.wholes(name)]
 
     def read(self, embedding: Floats, parts: Collection[str] = (), ignored: Collection[str] = ()) -> Reading:

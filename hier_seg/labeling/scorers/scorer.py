@@ -8,6 +8,7 @@ import numpy as np
 
 from hier_seg.arrays import Floats
 from hier_seg.hierarchy import Hierarchy
+from hier_seg.hierarchy_file import load_hierarchy
 from hier_seg.labeling.crops.cache import CropCache
 from hier_seg.labeling.evidence import Evidence
 from hier_seg.labeling.head import load_head
@@ -58,7 +59,8 @@ class Scorers:
         self._untrained_parts = [
             x for x in hierarchy.names if hierarchy.wholes(x) and x not in self.parts.labels
         ]
-        namer = Namer(hierarchy, [*from_text, *self._untrained_parts], models_dir)
+        added = set(from_text) - set(load_hierarchy().names)
+        namer = Namer(hierarchy, [*from_text, *self._untrained_parts], models_dir, added)
         self._text = TextScorer(self.space, namer, from_text, self._untrained_parts)
         self._opinions = OpinionScorer(self.space, namer)
         self.need_crops = {
