@@ -13,15 +13,13 @@ _PER_PIXEL = 12.0  # Likewise for each working pixel of distance.
 
 
 def absorb_scraps(owners: Ints, scraps: Bools, leaves: Leaves, bonds: Floats) -> Ints:
-    """Give each leaf in `scraps`, a sliver along an outline, to the object that it is most bound to."""
-    owners, scraps = owners.copy(), scraps.copy()
+    """Give each leaf in `scraps` that borders on an object to the one that it is most bound to."""
     scrap, other = np.vstack([leaves.pairs, leaves.pairs[:, ::-1]]).T
-    strengths = np.tile(bonds * np.sqrt(leaves.lengths), 2)
-    while len(ends := np.flatnonzero(scraps[scrap] & ~scraps[other])):
-        ends = ends[np.argsort(strengths[ends], kind="stable")]
-        owners[scrap[ends]] = owners[other[ends]]  # Of repeated indices, the last is kept.
-        scraps[scrap[ends]] = False
-    return owners
+    ends = np.flatnonzero(scraps[scrap] & ~scraps[other] & (np.bincount(owners)[owners[other]] > 1))
+    ends = ends[np.argsort(np.tile(bonds * np.sqrt(leaves.lengths), 2)[ends], kind="stable")]
+    absorbed = owners.copy()
+    absorbed[scrap[ends]] = owners[other[ends]]  # Of repeated indices, the last is kept.
+    return absorbed
 
 
 def redraw(ids: Ints, working: Frame, frame: Frame) -> Ints:

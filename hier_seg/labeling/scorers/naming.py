@@ -53,7 +53,7 @@ class Namer:
         models_dir: Path | None,
         added: Collection[str] = (),
     ) -> None:
-        """`listed` holds the labels that only text can tell, and `added` those of them that a user has added."""
+        """`listed` holds the labels that only text can tell, and `added` those that a user has added."""
         texts = phrases.every_phrase(hierarchy)
         vectors = dict(zip(texts, phrases.embed(texts, models_dir), strict=True))
 

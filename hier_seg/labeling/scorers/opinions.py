@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from hier_seg.arrays import Floats, Ints
 from hier_seg.labeling.crops.cache import CropCache
@@ -19,6 +20,8 @@ BEYOND_DOUBT = 0.93
 """A proposal that is this sure answers the question, and no crop could overturn it."""
 FAINTEST = 0.06
 """Of the head's share. Hardly any crop is convincing enough to make up for less."""
+SOUGHT = 0.5
+"""Log odds for a class that is asked for: on held-out training rooms, it aims at 1.5% false fridges."""
 MOST = 3
 """Crops for each class."""
 _SLIVER = 0.1  # Of the likeliest proposal's area. A smaller one is most often a piece of its edge.
@@ -68,6 +71,7 @@ class OpinionScorer:
                         after[n] = calibrated(
                             "opinion", opinion_cues(self._namer, crop.embedding, label, general, cues[n])
                         )
+            after = expit(log_odds(after) + SOUGHT)
             covered = proposals.mean(proposals.members[rows].T.astype(np.float32))
             shares = shares * np.where(
                 classes, np.exp(covered @ (log_odds(after) - log_odds(before)))[:, None], 1

@@ -65,9 +65,9 @@ def measure_shapes(evidence: Evidence, proposals: Proposals, surface_shares: Flo
     partial = (
         (hidden > _HIDDEN * outline) | (low < RIM * size).any(axis=1) | (high > (1 - RIM) * size).any(axis=1)
     )
-    flat = np.minimum(
-        proposals.mean((surfaces.plane >= 0).astype(np.float32)), continued / np.maximum(outline, 1)
-    )
+    # What fills the image has no surroundings. It is flush if most of it is the wall itself.
+    around = np.where(outline > 0, continued / np.maximum(outline, 1), proposals.mean(surface_shares) > 0.5)
+    flat = np.minimum(proposals.mean((surfaces.plane >= 0).astype(np.float32)), around)
 
     known = coverage > _MEASURED
     return Shapes(
