@@ -30,7 +30,7 @@ _WEIGHT = 0.3  # The crop says little about the proposal's outline.
 
 def doubts(proposals: Proposals, shares: Floats) -> Ints:
     """The likeliest proposals for a class, apart from each other. `shares` is its share of each proposal."""
-    rows = np.flatnonzero((shares >= FAINTEST) & (proposals.areas >= 2 * MIN_AREA))
+    rows: Ints = np.flatnonzero((shares >= FAINTEST) & (proposals.areas >= 2 * MIN_AREA))
     merit = shares * proposals.wholeness * proposals.areas**0.1
     rows = proposals.distinct(rows[np.argsort(-merit[rows], kind="stable")[:100]], 0.4, nested=False)
     return rows[proposals.areas[rows] > _SLIVER * proposals.areas[rows[:1]].sum()][:MOST]
